@@ -1,0 +1,43 @@
+import arg from "arg";
+import { messageOf, PandoError } from "../protocol/errors";
+import type { Flag, Flags, FlagValues } from "./command";
+
+export const takesValue = (flag: Flag): boolean => Boolean(flag.value ?? flag.choices ?? flag.number);
+
+function convert(name: string, flag: Flag, text: string): string | number {
+  if (flag.choices && !flag.choices.includes(text.toLowerCase())) {
+    throw new PandoError("usage", `--${name} takes ${flag.choices.join(", ")}, not "${text}".`);
+  }
+  if (flag.number && (!text.trim() || !Number.isFinite(Number(text))))
+    throw new PandoError("usage", `--${name} takes a number, not "${text}".`);
+  return flag.number ? Number(text) : flag.choices ? text.toLowerCase() : text;
+}
+
+export function parseFlags<F extends Flags>(flags: F, argv: string[]): { flags: FlagValues<F>; args: string[] } {
+  const spec: arg.Spec = {};
+  const valued = new Map<string, string>();
+  for (const [name, flag] of Object.entries(flags)) {
+    const handler = takesValue(flag) ? (text: string) => convert(name, flag, text) : Boolean;
+    spec[`--${name}`] = flag.repeated ? [handler] : handler;
+    const others = [...(flag.aliases ?? []).map((alias) => `--${alias}`), ...(flag.short ? [`-${flag.short}`] : [])];
+    for (const other of others) spec[other] = `--${name}`;
+    if (takesValue(flag)) for (const spelling of [`--${name}`, ...others]) valued.set(spelling, name);
+  }
+  // A value may start with a dash, as a prompt that is a Markdown list does, unless it is itself one of the flags.
+  const joined = [...argv];
+  for (let at = 0; at < joined.length - 1 && joined[at] !== "--"; at++) {
+    const name = valued.get(joined[at]!);
+    if (name && !Object.hasOwn(spec, joined[at + 1]!)) joined.splice(at, 2, `--${name}=${joined[at + 1]}`);
+  }
+  try {
+    const { _: args, ...given } = arg(spec, { argv: joined });
+    return {
+      args,
+      flags: Object.fromEntries(Object.entries(given).map(([name, value]) => [name.slice(2), value])) as FlagValues<F>,
+    };
+  } catch (error) {
+    throw error instanceof PandoError
+      ? error
+      : new PandoError("usage", `${messageOf(error).replace(/^./, (first) => first.toUpperCase())}.`);
+  }
+}

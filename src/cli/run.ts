@@ -1,0 +1,109 @@
+import { resolve } from "node:path";
+import { Engine } from "../engine/engine";
+import { abortable, within } from "../platform/async";
+import { PandoError } from "../protocol/errors";
+import { type Command, GLOBAL_FLAGS, type Invocation } from "./command";
+import { parseFlags } from "./flags";
+import { mainCommand } from "./main-command";
+import { print, warn } from "./output";
+
+const SIGNALS = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const;
+const SHUTDOWN_MS = 4000;
+const LEADING_FLAG = /^(-c|--cwd|--cd|-l|--log-file|--age-keys)$/;
+
+/** Runs a command line and returns its exit code. */
+export async function runCli(argv: string[]): Promise<number> {
+  let hint = "pando --help";
+  try {
+    const { name, command, rest } = await findCommand(argv);
+    hint = ["pando", name, "--help"].filter(Boolean).join(" ");
+    const { flags, args } = parseFlags({ ...GLOBAL_FLAGS, ...command?.flags }, rest);
+    if (!command && args.length) throw new PandoError("usage", `There is no command "${name} ${args[0]}".`);
+    if (flags.help || !command) {
+      const [{ helpFor }, { COMMANDS }] = await Promise.all([import("./help"), import("./commands")]);
+      print(helpFor(name, command, COMMANDS));
+      return 0;
+    }
+    checkArguments(command, args);
+    return await invoke(command, flags, args);
+  } catch (error) {
+    if (!(error instanceof PandoError))
+      warn(`This is a fault in Pando: ${error instanceof Error ? error.stack : String(error)}`);
+    else warn(error.code === "usage" ? `${error.message} See "${hint}".` : error.message);
+    return error instanceof PandoError && error.code === "usage" ? 2 : 1;
+  }
+}
+
+/** Splits off the words that name a command or a group. Global flags may come before them. */
+async function findCommand(argv: string[]): Promise<{ name: string; command?: Command; rest: string[] }> {
+  let start = 0;
+  while (/^(-d|--debug|--(cwd|cd)=.*)$/.test(argv[start] ?? "") || LEADING_FLAG.test(argv[start] ?? ""))
+    start += LEADING_FLAG.test(argv[start]!) ? 2 : 1;
+  if (argv[start]?.startsWith("-") !== false) return { name: "", command: mainCommand, rest: argv };
+  if (argv[start] === "help") return findCommand([...argv.slice(start + 1), "--help"]);
+  const { COMMANDS } = await import("./commands");
+  const namesOf = (command: Command) => [command.name, ...(command.aliases ?? [])];
+  for (let end = Math.min(argv.length, start + 3); end > start; end--) {
+    const name = argv.slice(start, end).join(" ");
+    const command = COMMANDS.find((each) => namesOf(each).includes(name));
+    if (command || COMMANDS.some((each) => each.name.startsWith(`${name} `))) {
+      return { name: command?.name ?? name, command, rest: [...argv.slice(0, start), ...argv.slice(end)] };
+    }
+  }
+  throw new PandoError("usage", `There is no command "${argv[start]}". To send a prompt, use pando -p "…".`);
+}
+
+function checkArguments({ args: shape = "" }: Command, args: string[]): void {
+  const wanted = shape.split(" ").filter(Boolean);
+  const missing = wanted.filter((word) => word.startsWith("<"))[args.length];
+  if (missing) throw new PandoError("usage", `${missing} is missing.`);
+  if (args.length > wanted.length && !shape.includes("...")) {
+    throw new PandoError("usage", `Unexpected argument "${args[wanted.length]}". Put text that has spaces in quotes.`);
+  }
+}
+
+async function invoke(
+  command: Command,
+  flags: ReturnType<typeof parseFlags<typeof GLOBAL_FLAGS>>["flags"],
+  args: string[],
+): Promise<number> {
+  const control = new AbortController();
+  for (const name of Object.keys(SIGNALS)) process.on(name, () => control.abort(name));
+  const env = { ...process.env };
+  const cwd = resolve(flags.cwd ?? ".");
+  const overrides = {
+    debug: flags.debug,
+    logFile: flags["log-file"] && resolve(flags["log-file"]),
+    ageKeys: flags["age-keys"],
+  };
+  let engine: Engine | undefined;
+  const invocation: Invocation = {
+    flags: flags as Invocation["flags"],
+    args,
+    cwd,
+    env,
+    signal: control.signal,
+    engine: async (options) => (engine ??= new Engine({ env, overrides, longLived: command.longLived, ...options })),
+    async connect({ quiet } = {}) {
+      const client = await (await invocation.engine()).connect(cwd);
+      if (!quiet) for (const warning of (await client.call("project.info", {})).warnings) warn(warning);
+      return client;
+    },
+  };
+  const running = command.run(invocation);
+  try {
+    return (await abortable(running, control.signal)) ?? 0;
+  } catch (error) {
+    if (!control.signal.aborted) throw error;
+    const code = await within(
+      SHUTDOWN_MS / 2,
+      running.then(
+        (result) => result ?? 0,
+        () => undefined,
+      ),
+    );
+    return code === 0 && command.longLived ? 0 : SIGNALS[control.signal.reason as keyof typeof SIGNALS];
+  } finally {
+    if (engine) await within(SHUTDOWN_MS, engine[Symbol.asyncDispose]());
+  }
+}

@@ -1,0 +1,115 @@
+import type { Todo } from "../protocol/display";
+import type { SessionEvent } from "../protocol/events";
+import type { InputRequest } from "../protocol/input";
+import { noUsage, promptTokens, type Usage } from "../protocol/parts";
+import type { InboxItem, SessionConfig, SessionStatus, TurnOutcome } from "../protocol/session";
+
+/** What a session's log amounts to, apart from its transcript. Its size does not grow with the log. */
+export interface SessionState {
+  seq: number;
+  config: SessionConfig;
+  status: SessionStatus;
+  /** How the last finished turn ended. */
+  outcome: TurnOutcome | null;
+  turnStartedAt: number;
+  requests: InputRequest[];
+  inbox: InboxItem[];
+  todos: Todo[];
+  values: Record<string, unknown>;
+  /** The wait before the next attempt, while there is one. */
+  retry: { attempt: number; reason: string; until: number } | null;
+  usage: Usage;
+  /** US dollars, for the requests whose price is known; `unpriced` counts the others. */
+  cost: number;
+  unpriced: number;
+  contextTokens: number;
+  contextWindow: number;
+  tokensSaved: number;
+}
+
+export const emptyState = (): SessionState => ({
+  seq: 0,
+  config: {},
+  status: "idle",
+  outcome: null,
+  turnStartedAt: 0,
+  requests: [],
+  inbox: [],
+  todos: [],
+  values: {},
+  retry: null,
+  usage: noUsage(),
+  cost: 0,
+  unpriced: 0,
+  contextTokens: 0,
+  contextWindow: 0,
+  tokensSaved: 0,
+});
+
+export const isBusy = (status: SessionStatus): boolean => status === "running" || status === "waiting_for_user";
+
+/** Changes `state` in place, so that an event costs the same however long the session is. */
+export function applyToState(state: SessionState, event: SessionEvent): void {
+  state.seq = event.seq;
+  switch (event.type) {
+    case "configured":
+      state.config = { ...state.config, ...event.config };
+      break;
+    case "turn.started":
+      state.status = "running";
+      state.turnStartedAt = event.at;
+      break;
+    case "turn.finished":
+      state.status = event.outcome.status;
+      state.outcome = event.outcome;
+      state.requests = [];
+      state.retry = null;
+      break;
+    case "input.requested":
+      state.requests = [...state.requests, event.request];
+      if (state.status === "running") state.status = "waiting_for_user";
+      break;
+    case "input.answered":
+      state.requests = state.requests.filter((request) => request.id !== event.id);
+      if (state.status === "waiting_for_user" && !state.requests.length) state.status = "running";
+      break;
+    case "inbox.added":
+      state.inbox = [...state.inbox, event.item];
+      break;
+    case "inbox.withdrawn":
+      state.inbox = state.inbox.filter((item) => item.id !== event.id);
+      break;
+    case "user":
+      if (event.inbox) state.inbox = state.inbox.filter((item) => item.id !== event.inbox);
+      break;
+    case "retry":
+      state.retry = { attempt: event.attempt, reason: event.reason, until: event.at + event.delayMs };
+      break;
+    case "assistant":
+      state.retry = null;
+      break;
+    case "tool.finished":
+      if (event.display?.kind === "todos") state.todos = event.display.todos;
+      if (event.display?.kind === "shell") state.tokensSaved += event.display.tokensSaved ?? 0;
+      break;
+    case "usage":
+      for (const key of ["input", "cacheRead", "cacheWrite", "output", "reasoning"] as const) {
+        state.usage[key] += event.usage[key];
+      }
+      if (event.usage.estimated) state.usage.estimated = true;
+      if (event.cost === null) state.unpriced++;
+      else state.cost += event.cost;
+      if (event.purpose === "turn") {
+        state.contextTokens = promptTokens(event.usage) + event.usage.output;
+        state.contextWindow = event.contextWindow ?? state.contextWindow;
+      }
+      break;
+    case "compacted":
+      state.contextTokens = event.tokens;
+      break;
+    case "value":
+      if (event.value === null) delete state.values[event.key];
+      else state.values[event.key] = event.value;
+      break;
+  }
+}

@@ -1,0 +1,47 @@
+import { isTable } from "../protocol/settings/shape";
+
+/** At most `limit` UTF-16 units, never half a character. */
+export function clip(text: string, limit: number, mark = "…"): string {
+  if (text.length <= limit) return text;
+  return text.slice(0, Math.max(0, limit - mark.length)).replace(/[\ud800-\udbff]$/, "") + mark;
+}
+
+export const oneLine = (text: string, limit: number): string =>
+  clip(
+    text
+      .slice(0, limit * 4)
+      .trim()
+      .replace(/\s+/g, " "),
+    limit,
+  );
+
+export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+/** Makes control and direction characters visible, so that text can neither drive a terminal nor hide a part of itself. */
+export const inert = (text: string): string =>
+  text.replace(/\r\n/g, "\n").replace(/[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, (char) => {
+    const code = char.charCodeAt(0);
+    return code < 0x20 ? String.fromCharCode(0x2400 + code) : `\\u${code.toString(16).padStart(4, "0")}`;
+  });
+
+/** A call's arguments, or none if the model did not write a JSON object. */
+export function argumentsOf(input: string): Record<string, unknown> {
+  try {
+    const value: unknown = JSON.parse(input);
+    return isTable(value) ? value : {};
+  } catch {
+    return {};
+  }
+}
+
+/** The argument that says most about a call, on one line. */
+export function callSubject(input: string, limit = 120): string {
+  const args = argumentsOf(input);
+  if (typeof args.patch_text === "string") {
+    return oneLine([...args.patch_text.matchAll(/^\*\*\* \w+ File: (.+)/gm)].map(([, path]) => path).join(", "), limit);
+  }
+  const subject = [args.command, args.file_path, args.pattern, args.url, args.query, ...Object.values(args)].find(
+    (value) => typeof value === "string",
+  );
+  return oneLine(subject ?? "", limit);
+}

@@ -1,0 +1,125 @@
+import type { Display } from "../protocol/display";
+import type { Delta, EventOf, SessionEvent, Update } from "../protocol/events";
+import { type ImagePart, textOf } from "../protocol/parts";
+import { inForce } from "./history";
+import { applyToState, emptyState, type SessionState } from "./state";
+
+const LIVE_OUTPUT_CHARS = 8000;
+
+export interface ToolItem {
+  kind: "tool";
+  seq: number;
+  callId: string;
+  name: string;
+  input: string;
+  status: "pending" | "running" | EventOf<"tool.finished">["status"];
+  /** The end of the live output while it runs, then the result. */
+  text: string;
+  display?: Display;
+}
+
+export type Item =
+  | { kind: "user"; seq: number; from: string; text: string; images: ImagePart[] }
+  | { kind: "text" | "reasoning"; seq: number; text: string }
+  | { kind: "notice"; seq: number; level: EventOf<"notice">["level"]; text: string }
+  | ToolItem;
+
+/** What a front end draws. */
+export interface View extends SessionState {
+  items: Item[];
+  /** The reply that is being streamed. */
+  draft: { text: string; reasoning: string };
+  /** Items that a rewind left out, which a later one may bring back. */
+  undone: Item[];
+  rewinds: { seq: number; to: number }[];
+}
+
+export const emptyView = (): View => ({
+  ...emptyState(),
+  items: [],
+  draft: { text: "", reasoning: "" },
+  undone: [],
+  rewinds: [],
+});
+
+/** The one reducer of the TUI, the WebUI and the command line. It changes `view` in place and skips repeats. */
+export function applyUpdate(view: View, update: Update): void {
+  if (update.type === "delta") return applyDelta(view, update);
+  if (update.seq <= view.seq) return;
+  applyToState(view, update);
+  applyToItems(view, update);
+}
+
+export function viewOf(events: readonly SessionEvent[]): View {
+  const view = emptyView();
+  for (const event of events) applyUpdate(view, event);
+  return view;
+}
+
+export const findCall = (view: View, callId: string): ToolItem | undefined =>
+  view.items.findLast((item): item is ToolItem => item.kind === "tool" && item.callId === callId);
+
+function applyDelta(view: View, delta: Delta): void {
+  if (delta.channel === "output") {
+    const call = findCall(view, delta.callId);
+    if (call?.status === "running") call.text = (call.text + delta.text).slice(-LIVE_OUTPUT_CHARS);
+  } else {
+    view.draft[delta.channel] += delta.text;
+    view.retry = null;
+  }
+}
+
+function applyToItems(view: View, event: SessionEvent): void {
+  const { seq } = event;
+  const notice = (level: EventOf<"notice">["level"], text: string) =>
+    view.items.push({ kind: "notice", seq, level, text });
+  if (event.type === "assistant" || event.type === "retry" || event.type === "turn.finished") {
+    view.draft = { text: "", reasoning: "" };
+  }
+  switch (event.type) {
+    case "user": {
+      const images = event.parts.filter((part) => part.type === "image");
+      view.items.push({ kind: "user", seq, from: event.from, text: event.label ?? textOf(event.parts), images });
+      break;
+    }
+    case "assistant":
+      for (const part of event.parts) {
+        if (part.type === "call") {
+          const { id: callId, name, input } = part;
+          view.items.push({ kind: "tool", seq, callId, name, input, status: "pending", text: "" });
+        } else if (part.text.trim()) view.items.push({ kind: part.type, seq, text: part.text });
+      }
+      break;
+    case "tool.started":
+      Object.assign(findCall(view, event.callId) ?? {}, { status: "running" });
+      break;
+    case "tool.finished":
+      Object.assign(findCall(view, event.callId) ?? {}, {
+        status: event.status,
+        text: event.text,
+        display: event.display,
+      });
+      break;
+    case "notice":
+      notice(event.level, event.text);
+      break;
+    case "compacted":
+      notice(
+        "info",
+        event.summary === undefined ? "Old tool output left the context." : "The conversation was summarised.",
+      );
+      break;
+    case "turn.finished":
+      if (event.outcome.error) notice("error", event.outcome.error.message);
+      else if (event.outcome.status === "interrupted") notice("warning", "Interrupted.");
+      break;
+    case "rewound": {
+      view.rewinds.push({ seq, to: event.to });
+      const counts = inForce(view.rewinds);
+      const all = [...view.undone, ...view.items].sort((a, b) => a.seq - b.seq);
+      view.items = all.filter((item) => counts(item.seq));
+      view.undone = all.filter((item) => !counts(item.seq));
+      break;
+    }
+  }
+}

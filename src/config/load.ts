@@ -1,0 +1,98 @@
+import { join } from "node:path";
+import * as v from "valibot";
+import { readText } from "../platform/files";
+import { type Env, shortPath } from "../platform/paths";
+import { PandoError } from "../protocol/errors";
+import { Settings } from "../protocol/settings";
+import { findKey, foldKey, isTable, type Shape } from "../protocol/settings/shape";
+import { globalConfigFiles, lineOfKey, parseConfig, projectConfigFile } from "./files";
+import { environmentLayer, extract, type Layer, merge, normalise } from "./layer";
+import { isTrusted, type Trustable, TRUSTED_WHOLE } from "./trust";
+
+const MOST_KEYS_NAMED = 8;
+
+export interface Config {
+  settings: Settings;
+  warnings: string[];
+  /** All in the project's files that needs trust, and whether it has it. */
+  trustables: (Trustable & { trusted: boolean })[];
+}
+
+const needsTrust = ({ trust }: Shape, value: unknown): boolean =>
+  typeof trust === "function" ? trust(value) : trust === true;
+
+/**
+ * Joins the user's file, the project's, `PANDO_*` variables and `overrides` from the command line, later ones winning.
+ * A file that is broken stops the start: it may hold the rule that was meant to forbid something.
+ */
+export async function loadConfig(root: string, env: Env, overrides: Layer = {}): Promise<Config> {
+  const warnings: string[] = [];
+  const trustables: Config["trustables"] = [];
+  const admit = (item: Trustable, what: string): boolean => {
+    const trusted = isTrusted(item, env);
+    trustables.push({ ...item, trusted });
+    if (!trusted) warnings.push(`Ignored until you run "pando trust": ${what}`);
+    return trusted;
+  };
+
+  const layers: unknown[] = [];
+  const [globalFile, ...shadowed] = globalConfigFiles(env);
+  if (globalFile) layers.push(await readLayer(globalFile, warnings));
+  for (const file of shadowed) warnings.push(`${file} is not read, because ${globalFile} comes first.`);
+
+  const projectFile = projectConfigFile(root, env);
+  if (projectFile && projectFile !== globalFile) {
+    const whole = await readLayer(projectFile, warnings);
+    const gated = new Map<string, unknown>();
+    const harmless = extract(Settings, whole, needsTrust, gated);
+    const content = [...gated].map(([key, value]) => `${key} = ${JSON.stringify(value)}`).join("\n");
+    const what = `${[...gated.keys()].join(", ")} in ${shortPath(root, projectFile)}`;
+    layers.push(!gated.size || admit({ file: projectFile, content }, what) ? whole : harmless);
+  }
+  for (const name of TRUSTED_WHOLE) {
+    const content = await readText(join(root, name));
+    if (content !== undefined) admit({ file: join(root, name), content }, name);
+  }
+
+  const variables = environmentLayer(Settings, env);
+  if (Object.keys(variables).length) validate(variables, () => "A PANDO_* variable");
+  const joined = [...layers, variables, overrides].reduce((base, over) => merge(Settings, base, over), {});
+  return { settings: validate(joined, () => "The settings"), warnings, trustables };
+}
+
+export async function readLayer(file: string, warnings: string[]): Promise<Layer> {
+  const text = (await readText(file)) ?? "";
+  const unknown: string[][] = [];
+  const layer = (normalise(Settings, liftFromShell(await parseConfig(file, text)), unknown) ?? {}) as Layer;
+  validate(layer, (path) => `${file}:${lineOfKey(text, path)}`);
+  if (unknown.length) {
+    const named = unknown.slice(0, MOST_KEYS_NAMED).map((path) => {
+      const misplaced = path.length > 1 && findKey(Settings.entries, path.at(-1)!);
+      return `${path.join(".")} (line ${lineOfKey(text, path)}${misplaced ? "; it belongs at the top of the file" : ""})`;
+    });
+    const more = unknown.length - named.length;
+    warnings.push(`${file}: unknown keys have no effect: ${named.join(", ")}${more ? ` and ${more} more` : ""}`);
+  }
+  return layer;
+}
+
+/** A widely copied TOML sample has these two top-level keys after `[shell]`, and so inside it. */
+function liftFromShell(raw: Layer): Layer {
+  const shell = Object.entries(raw).find(([key]) => foldKey(key) === "shell")?.[1];
+  if (!isTable(shell)) return raw;
+  const lifted = Object.entries(shell).filter(([key]) => ["debug", "autocompact"].includes(foldKey(key)));
+  for (const [key] of lifted) delete shell[key];
+  return { ...Object.fromEntries(lifted), ...raw };
+}
+
+function validate(layer: unknown, where: (path: string[]) => string): Settings {
+  // Valibot's own messages quote the value, which may be a secret.
+  const result = v.safeParse(Settings, layer, {
+    abortEarly: true,
+    message: (issue) => `Expected ${issue.expected ?? issue.type}`,
+  });
+  if (result.success) return result.output;
+  const [issue] = result.issues;
+  const path = (issue.path ?? []).map((step) => String(step.key));
+  throw new PandoError("config", `${where(path)}: ${path.join(".")}: ${issue.message}. Fix it and start again.`);
+}

@@ -1,0 +1,60 @@
+import type { Env } from "../platform/paths";
+import { Settings } from "../protocol/settings";
+import { extract } from "./layer";
+
+export const REDACTED = "[redacted by Pando]";
+
+/** Shorter "keys" are stand-ins such as `ollama`, and replacing those would damage ordinary text. */
+const SHORTEST_SECRET = 12;
+
+const CREDENTIAL_VARIABLE =
+  /(_API_KEY|_AUTH_TOKEN|_OAUTH_TOKEN|_ADMIN_KEY)$|^(GITHUB_TOKEN|AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN|BEARER_TOKEN_BEDROCK)|AZURE_CLIENT_SECRET|PANDO_\w*(TOKEN|KEY))$/;
+
+const leaves = (value: unknown): string[] =>
+  typeof value === "string" ? [value] : typeof value === "object" && value ? Object.values(value).flatMap(leaves) : [];
+
+/** Knows the credentials of one project, and keeps them out of text and of child processes. */
+export class Secrets {
+  private readonly values = new Set<string>();
+  private readonly referenced = new Set<string>();
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly env: Env,
+  ) {
+    const configured = new Map<string, unknown>();
+    extract(Settings, settings, (shape) => shape.secret === true, configured);
+    for (const value of leaves([...configured.values()])) {
+      if (value.startsWith("env:")) this.referenced.add(value.slice(4));
+      else this.add(value);
+    }
+    for (const name in env) if (this.isCredential(name)) this.add(env[name]);
+  }
+
+  /** Registers a secret that was decrypted or fetched. */
+  add(value: string | undefined): void {
+    if (value && value.length >= SHORTEST_SECRET) this.values.add(value);
+  }
+
+  /** The value of a secret setting, which may refer to a variable as `env:NAME`. */
+  resolve(value: string | undefined): string | undefined {
+    return value?.startsWith("env:") ? this.env[value.slice(4)] : value;
+  }
+
+  redact = (text: string): string => {
+    for (const value of this.values) text = text.replaceAll(value, REDACTED);
+    return text;
+  };
+
+  /** An environment for a child process: without credentials, but for those in `Shell.PassEnv`. */
+  withoutCredentials(env: Env = this.env): Env {
+    const passed = this.settings.shell.passEnv;
+    return Object.fromEntries(
+      Object.entries(env).filter(([name]) => passed.includes(name) || !this.isCredential(name)),
+    );
+  }
+
+  private isCredential(name: string): boolean {
+    return CREDENTIAL_VARIABLE.test(name) || this.referenced.has(name);
+  }
+}

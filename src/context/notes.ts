@@ -1,0 +1,28 @@
+import type { EventOf } from "../protocol/events";
+import { conversation } from "./conversation";
+import { projectInstructions } from "./instructions";
+import type { Session } from "./session";
+
+const PLAN_MODE =
+  "Plan mode: nothing can be changed and only read-only commands run. Investigate, then reply with a plan for the user to approve.";
+
+function today(): string {
+  const now = new Date();
+  return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+}
+
+/** Appends a note for each standing fact that the model has not been told as it is now. */
+export async function updateStandingNotes(session: Session): Promise<void> {
+  const { project } = session;
+  const wanted: Record<string, string | undefined> = {
+    environment: `Project: ${project.root} (${process.platform}). Today is ${today()}.`,
+    instructions: await projectInstructions(project),
+    "plan mode": session.mode === "plan" ? PLAN_MODE : undefined,
+  };
+  for (const feature of project.features) Object.assign(wanted, await feature.standingNotes?.(session));
+  const { standing } = session.fold(conversation);
+  const notes = [...new Set([...Object.keys(wanted), ...standing.keys()])]
+    .map((key): EventOf<"note"> => ({ type: "note", key, text: project.secrets.redact(wanted[key] ?? "") }))
+    .filter(({ key, text }) => text !== (standing.get(key!) ?? ""));
+  session.append(...notes);
+}

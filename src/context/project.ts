@@ -1,0 +1,42 @@
+import type { Client } from "../client/client";
+import type { Config } from "../config/load";
+import type { Secrets } from "../config/secrets";
+import type { LogLevel } from "../platform/log";
+import type { Env } from "../platform/paths";
+import type { Settings } from "../protocol/settings";
+import type { Store } from "../store/store";
+import type { Feature } from "./feature";
+import type { Session } from "./session";
+
+/** One working directory, as the layers below the engine see it. */
+export interface Project {
+  /** Absolute, with links resolved. */
+  readonly root: string;
+  readonly dataDirectory: string;
+  /** Read this, never `process.env`. */
+  readonly env: Env;
+  /** These three are replaced by `reload`, so read them when they are needed. */
+  readonly config: Config;
+  readonly settings: Settings;
+  readonly secrets: Secrets;
+  /** Opened, and created, on first use. */
+  readonly store: Store;
+  readonly features: readonly Feature[];
+  /** The protocol, for code that acts as a front end would. */
+  readonly client: Client;
+  /** Aborts when the project closes. */
+  readonly signal: AbortSignal;
+
+  /** Opens a session by its id or a unique start of it. */
+  session(id: string): Session;
+  /** The sessions that this process has opened. */
+  openSessions(): Session[];
+  /** Ends a session's turn and frees what it holds in this process. */
+  closeSession(id: string): Promise<void>;
+  /** Another project of the same engine. */
+  open(root: string): Promise<Project>;
+  reload(): Promise<void>;
+  /** A feature's own state, made on first use and disposed with the project. */
+  use<T>(make: (project: Project) => T): T;
+  log(level: LogLevel, message: string, attrs?: Record<string, unknown>): void;
+}

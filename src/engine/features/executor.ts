@@ -1,0 +1,3 @@
+import type { Feature } from "../../context/feature";
+
+export const executorFeatures: Feature[] = [];

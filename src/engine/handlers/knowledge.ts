@@ -1,0 +1,4 @@
+import type { knowledgeMethods } from "../../protocol/methods/knowledge";
+import type { Handlers } from "../handler";
+
+export const handlers: Handlers<typeof knowledgeMethods> = {};

@@ -1,0 +1,4 @@
+import type { webMethods } from "../../protocol/methods/web";
+import type { Handlers } from "../handler";
+
+export const handlers: Handlers<typeof webMethods> = {};

@@ -1,0 +1,120 @@
+import { join } from "node:path";
+import type { Client } from "../client/client";
+import type { Layer } from "../config/layer";
+import { type Config, loadConfig } from "../config/load";
+import { Secrets } from "../config/secrets";
+import type { Project } from "../context/project";
+import { appendLog, type LogLevel } from "../platform/log";
+import { type Env, resolvePath } from "../platform/paths";
+import { Services } from "../platform/services";
+import { messageOf } from "../protocol/errors";
+import type { MethodName, Result } from "../protocol/methods";
+import type { Settings } from "../protocol/settings";
+import { locateDatabase, prepareDirectory } from "../store/locate";
+import { Store } from "../store/store";
+import { dispatch } from "./dispatch";
+import { FEATURES } from "./features";
+import { EngineSession } from "./session";
+
+export interface ProjectHost {
+  readonly env: Env;
+  /** Settings from the command line, which outrank files and variables. */
+  readonly overrides: Layer;
+  project(root: string): Promise<Project>;
+}
+
+export class EngineProject implements Project, AsyncDisposable {
+  readonly env: Env;
+  readonly dataDirectory: string;
+  readonly features = FEATURES;
+  secrets: Secrets;
+  private readonly control = new AbortController();
+  readonly signal = this.control.signal;
+  private readonly services = new Services<Project>(this);
+  private readonly sessions = new Map<string, EngineSession>();
+  private opened?: Store;
+
+  readonly client: Client = {
+    call: <N extends MethodName>(method: N, params: unknown) => dispatch(this, method, params) as Promise<Result<N>>,
+    subscribe: async (session, afterSeq, listener) => this.session(session).subscribe(afterSeq, listener),
+  };
+
+  constructor(
+    readonly root: string,
+    public config: Config,
+    private readonly host: ProjectHost,
+  ) {
+    this.env = host.env;
+    this.secrets = new Secrets(config.settings, this.env);
+    this.dataDirectory = resolvePath(root, config.settings.data.directory, this.env);
+  }
+
+  get settings(): Settings {
+    return this.config.settings;
+  }
+
+  get store(): Store {
+    return (this.opened ??= new Store(locateDatabase(this.root, this.dataDirectory)));
+  }
+
+  session(id: string): EngineSession {
+    const known = this.sessions.get(id);
+    if (known && !known.busy) known.catchUp();
+    if (known) return known;
+    const info = this.store.get(id);
+    if (info.id !== id) return this.session(info.id);
+    const session = new EngineSession(info, this);
+    this.sessions.set(id, session);
+    return session;
+  }
+
+  openSessions(): EngineSession[] {
+    return [...this.sessions.values()];
+  }
+
+  async closeSession(id: string): Promise<void> {
+    await this.sessions.get(id)?.[Symbol.asyncDispose]();
+    this.sessions.delete(id);
+  }
+
+  open(root: string): Promise<Project> {
+    return this.host.project(root);
+  }
+
+  async reload(): Promise<void> {
+    this.config = await loadConfig(this.root, this.env, this.host.overrides);
+    this.secrets = new Secrets(this.settings, this.env);
+  }
+
+  use<T>(make: (project: Project) => T): T {
+    return this.services.use(make);
+  }
+
+  log(level: LogLevel, message: string, attrs?: Record<string, unknown>): void {
+    const record = { level, message, attrs };
+    for (const feature of this.features) feature.log?.(this, record);
+    const { debug, logFile } = this.settings;
+    if (!debug && !logFile) return;
+    if (!logFile) prepareDirectory(this.root, this.dataDirectory);
+    appendLog(
+      logFile ? resolvePath(this.root, logFile, this.env) : join(this.dataDirectory, "pando.log"),
+      record,
+      this.secrets.redact,
+    );
+  }
+
+  startBackground(): void {
+    for (const feature of this.features) {
+      Promise.try(() => feature.startBackground?.(this)).catch((error: unknown) =>
+        this.log("error", "background work failed", { error: messageOf(error) }),
+      );
+    }
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    this.control.abort();
+    await Promise.all([...this.sessions.keys()].map((id) => this.closeSession(id)));
+    await this.services[Symbol.asyncDispose]();
+    this.opened?.[Symbol.dispose]();
+  }
+}

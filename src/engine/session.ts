@@ -1,0 +1,216 @@
+import { isBusy } from "../client/state";
+import { oneLine } from "../client/text";
+import { conversation, resultsForOpenCalls } from "../context/conversation";
+import type { Project } from "../context/project";
+import type { NewInboxItem, Session } from "../context/session";
+import { defaultMode } from "../permissions/access";
+import { abortable } from "../platform/async";
+import { randomId } from "../platform/ids";
+import { Services } from "../platform/services";
+import { PandoError, toFailure } from "../protocol/errors";
+import type { EventBody } from "../protocol/events";
+import type { InputReply, NewInputRequest } from "../protocol/input";
+import { textOf } from "../protocol/parts";
+import type { InboxItem, PermissionMode, SessionInfo, TurnOutcome } from "../protocol/session";
+import { SessionLog } from "./session-log";
+import { outcomeOfError, runTurn } from "./turn";
+
+const TITLE_CHARS = 60;
+const WAIT_EVERY_MS = 100;
+
+type Work = (signal: AbortSignal) => Promise<TurnOutcome>;
+
+const delivery = ({ parts, from, label, id }: InboxItem): EventBody => ({
+  type: "user",
+  parts,
+  from,
+  label,
+  inbox: id,
+});
+
+/** Runs a session's turns, one at a time and under its lease, and holds its inbox and open questions. */
+export class EngineSession extends SessionLog implements Session, AsyncDisposable {
+  readonly parent: string | null;
+  attended = true;
+  private readonly services = new Services<Session>(this);
+  private running?: { control: AbortController; done: Promise<TurnOutcome> };
+  private closed = false;
+
+  constructor(info: SessionInfo, project: Project) {
+    super(info.id, project);
+    this.parent = info.parent;
+    if (isBusy(this.state.status) && !project.store.isLeased(this.id)) this.abandoned();
+  }
+
+  get mode(): PermissionMode {
+    return this.state.config.mode ?? defaultMode(this.project.settings, "ask");
+  }
+
+  get busy(): boolean {
+    return this.running !== undefined;
+  }
+
+  use<T>(make: (session: Session) => T): T {
+    return this.services.use(make);
+  }
+
+  async ask(request: NewInputRequest, signal: AbortSignal): Promise<InputReply> {
+    if (!this.attended) return { kind: "refuse", reason: "nobody is there to answer" };
+    signal.throwIfAborted();
+    const id = randomId();
+    const answered = Promise.withResolvers<InputReply>();
+    const stop = this.subscribe(this.state.seq, (update) => {
+      if (update.type === "input.answered" && update.id === id) answered.resolve(update.reply);
+    });
+    try {
+      this.append({ type: "input.requested", request: { ...request, id } });
+      return await abortable(answered.promise, signal);
+    } finally {
+      stop();
+      this.answer(id, { kind: "refuse", reason: "interrupted" });
+    }
+  }
+
+  answer(id: string, reply: InputReply): boolean {
+    const request = this.state.requests.find((each) => each.id === id);
+    if (!request) return false;
+    this.refuseIfElsewhere();
+    if (reply.kind !== "refuse" && (reply.kind === "answers") !== (request.kind === "question")) {
+      throw new PandoError("usage", `A ${request.kind} cannot be answered with "${reply.kind}".`);
+    }
+    this.append({ type: "input.answered", id, reply });
+    return true;
+  }
+
+  send(given: NewInboxItem): boolean {
+    const item = { ...given, id: given.id ?? randomId() };
+    if (this.running || !item.wake || this.closed) {
+      this.append({ type: "inbox.added", item });
+      return true;
+    }
+    this.startTurn(item);
+    return false;
+  }
+
+  async readInbox(signal: AbortSignal): Promise<InboxItem[]> {
+    const items = this.state.inbox.filter((item) => item.when === "steer");
+    if (!items.length) return items;
+    this.append(...items.map(delivery));
+    await this.delivered(items, signal);
+    return items;
+  }
+
+  runTask(work: Work): Promise<TurnOutcome> {
+    if (this.running) throw new PandoError("busy", "A turn is running. Wait for it, or interrupt it first.");
+    return this.start(() => [], work);
+  }
+
+  async wait(): Promise<TurnOutcome | null> {
+    for (;;) {
+      if (this.running) await this.running.done;
+      else if (!isBusy(this.state.status) || this.closed) return this.state.outcome;
+      else if (this.project.store.isLeased(this.id))
+        await Bun.sleep(WAIT_EVERY_MS).then(() => this.closed || this.catchUp());
+      else this.abandoned();
+    }
+  }
+
+  async interrupt(): Promise<InboxItem[]> {
+    this.refuseIfElsewhere();
+    const unread = this.state.inbox.filter((item) => item.from === "user");
+    const { running } = this;
+    running?.control.abort();
+    this.append(...unread.map(({ id }): EventBody => ({ type: "inbox.withdrawn", id })));
+    await running?.done;
+    return unread;
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    this.closed = true;
+    this.running?.control.abort();
+    await this.running?.done;
+    await this.services[Symbol.asyncDispose]();
+    this.stopFollowing();
+  }
+
+  protected override abandoned(): void {
+    using _lease = this.project.store.lease(this.id);
+    this.closeAbandonedTurn();
+  }
+
+  /** With the lease in hand, a turn that is still open in the log belongs to a process that has gone. */
+  private closeAbandonedTurn(): void {
+    this.catchUp();
+    if (isBusy(this.state.status)) this.finish({ status: "interrupted", text: "" });
+  }
+
+  private refuseIfElsewhere(): void {
+    if (!this.running && isBusy(this.state.status)) this.project.store.lease(this.id)[Symbol.dispose]();
+  }
+
+  /** Starts a turn with the steering messages that wait, and either `fresh` or the first follow-up. */
+  private startTurn(fresh?: InboxItem): void {
+    let items: InboxItem[] = [];
+    const opening = (): EventBody[] => {
+      const { inbox, config } = this.state;
+      const followUp = inbox.find((item) => item.when === "followup");
+      items = [
+        ...inbox.filter((item) => fresh || item.when === "steer" || item === followUp),
+        ...(fresh ? [fresh] : []),
+      ];
+      const title = oneLine(items[0]?.label ?? textOf(items[0]?.parts ?? []), TITLE_CHARS);
+      return [...(config.title ? [] : [{ type: "configured" as const, config: { title } }]), ...items.map(delivery)];
+    };
+    void this.start(opening, async (signal) => {
+      await this.delivered(items, signal);
+      return runTurn(this, items, signal);
+    });
+  }
+
+  private async delivered(items: InboxItem[], signal: AbortSignal): Promise<void> {
+    for (const feature of this.project.features) await feature.afterDelivery?.(this, items, signal);
+  }
+
+  /** Throws, with nothing stored, if the lease is taken. The promise that it returns never rejects. */
+  private start(opening: () => EventBody[], work: Work): Promise<TurnOutcome> {
+    const lease = this.project.store.lease(this.id);
+    const done = Promise.withResolvers<TurnOutcome>();
+    const control = new AbortController();
+    const release = () => {
+      this.running = undefined;
+      this.leased = false;
+      lease[Symbol.dispose]();
+    };
+    this.running = { control, done: done.promise };
+    this.leased = true;
+    try {
+      this.closeAbandonedTurn();
+      this.append(...resultsForOpenCalls(this.fold(conversation)), { type: "turn.started" }, ...opening());
+    } catch (error) {
+      release();
+      throw error;
+    }
+    void Promise.try(work, control.signal)
+      .catch((error: unknown) => outcomeOfError(this, error, control.signal))
+      .then((outcome) => {
+        try {
+          this.finish(outcome);
+        } catch (error) {
+          this.announce({
+            type: "turn.finished",
+            outcome: (outcome = { ...outcome, status: "failed", error: toFailure(error) }),
+          });
+        }
+        release();
+        done.resolve(outcome);
+        if (outcome.status === "completed" && !this.closed && this.state.inbox.some((item) => item.wake))
+          this.startTurn();
+      })
+      .catch((error: unknown) => this.project.log("error", "cannot start the next turn", { ...toFailure(error) }));
+    return done.promise;
+  }
+
+  private finish(outcome: TurnOutcome): void {
+    this.append(...resultsForOpenCalls(this.fold(conversation)), { type: "turn.finished", outcome });
+  }
+}

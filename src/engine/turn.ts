@@ -1,0 +1,30 @@
+import type { Session } from "../context/session";
+import { toFailure } from "../protocol/errors";
+import type { InboxItem, TurnOutcome } from "../protocol/session";
+import { loadRuntime } from "../runtimes";
+
+const openRuntime = async (session: Session) =>
+  (await loadRuntime(session.state.config.runtime ?? "native")).open(session);
+
+/** Lets the runtime work, then the features have their say, for as long as steering messages keep coming. */
+export async function runTurn(session: Session, first: InboxItem[], signal: AbortSignal): Promise<TurnOutcome> {
+  const { project } = session;
+  const runtime = await session.use(openRuntime);
+  for (let items = first; ;) {
+    let outcome = await runtime.turn(items, signal).catch((error: unknown) => outcomeOfError(session, error, signal));
+    for (const feature of project.features) outcome = (await feature.afterTurn?.(session, outcome, signal)) ?? outcome;
+    const goesOn = session.state.inbox.some((item) => item.when === "steer" && item.wake);
+    if (outcome.status !== "completed" || !goesOn || signal.aborted) return outcome;
+    items = await session.readInbox(signal);
+  }
+}
+
+export function outcomeOfError({ project }: Session, error: unknown, signal: AbortSignal): TurnOutcome {
+  if (signal.aborted) return { status: "interrupted", text: "" };
+  const { code, message } = toFailure(error);
+  project.log("error", "turn failed", {
+    code,
+    stack: code === "internal" && error instanceof Error ? error.stack : undefined,
+  });
+  return { status: "failed", text: "", error: { code, message: project.secrets.redact(message) } };
+}

@@ -1,0 +1,119 @@
+import { basename, join, sep } from "node:path";
+import { CONFIG_NAMES, globalConfigFiles, projectConfigFile } from "../config/files";
+import type { Project } from "../context/project";
+import { configDirectory, homeDirectory, isInside, realPath, shortPath, stateDirectory } from "../platform/paths";
+import type { PermissionMode } from "../protocol/session";
+import { ALLOW, ask, deny, type Verdict } from "./access";
+import { denyingRule, escapeGlob, isAllowedByRule, matchesPath } from "./rules";
+
+/** Names of files that hold credentials, wherever they are. */
+export const CREDENTIAL_NAMES = [
+  ".env",
+  ".env.*",
+  "*.{pem,key,p12,pfx}",
+  "id_{rsa,dsa,ecdsa,ed25519}",
+  ".{netrc,pgpass,pypirc,git-credentials}",
+];
+const CREDENTIAL_NAME = new Bun.Glob(`{${CREDENTIAL_NAMES.join(",")}}`);
+const SAMPLE = /\.(example|sample|template|dist|defaults)$/;
+
+const IN_HOME = [
+  ".ssh",
+  ".aws",
+  ".gnupg",
+  ".kube",
+  ".azure",
+  ".npmrc",
+  ".docker/config.json",
+  ".config/gh",
+  ".config/gcloud",
+  ".codex/auth.json",
+  ".claude/.credentials.json",
+  ".pandacode",
+];
+
+/** The user's own files and folders that hold credentials. */
+export const credentialPaths = ({ env }: Project): string[] =>
+  [
+    ...IN_HOME.map((name) => join(homeDirectory(env), name)),
+    ...globalConfigFiles(env),
+    join(configDirectory(env), "keys"),
+    stateDirectory(env),
+  ].map((path) => realPath(path));
+
+export const hasCredentialName = (path: string): boolean => {
+  const name = basename(path).toLowerCase();
+  return CREDENTIAL_NAME.match(name) && !SAMPLE.test(name);
+};
+
+export const isCredential = (project: Project, path: string): boolean =>
+  hasCredentialName(path) || project.use(credentialPaths).some((folder) => isInside(folder, path));
+
+/** Paths through which the model could widen its own rights, or get code run later. */
+function isProtected(project: Project, path: string): boolean {
+  const { root, env, dataDirectory } = project;
+  const names = shortPath(root, path).toLowerCase().split(sep);
+  const folders = [
+    configDirectory(env),
+    join(homeDirectory(env), ".pando"),
+    join(root, ".git"),
+    join(root, ".git", "hooks"),
+  ];
+  if (!isInside(dataDirectory, join(root, ".pando"))) folders.push(dataDirectory);
+  const files = [projectConfigFile(root, env) ?? [], join(homeDirectory(env), ".gitconfig")].flat();
+  return (
+    names.includes(".git") ||
+    CONFIG_NAMES.includes(names.at(-1)!) ||
+    /^pando(-ts)?\.db/.test(names.at(-1)!) ||
+    [...folders, ...files, ...project.use(credentialPaths)].some((entry) => isInside(realPath(entry), path))
+  );
+}
+
+/** Denials look at the path both as written and as resolved. A bare name is denied outside the project too. */
+function deniedBy(project: Project, kind: "read" | "edit", path: string): string | undefined {
+  if (!project.settings.permissions.deny.length) return undefined;
+  const paths = [path, realPath(path)];
+  const matches = (pattern: string) =>
+    paths.some((each) => matchesPath(project, each)(pattern) || new Bun.Glob(pattern).match(basename(each)));
+  return denyingRule(project, kind, matches);
+}
+
+export const isDeniedRead = (project: Project, path: string): boolean => deniedBy(project, "read", path) !== undefined;
+
+export function judgeRead(project: Project, mode: PermissionMode, path: string): Verdict {
+  const shown = shortPath(project.root, path);
+  const rule = deniedBy(project, "read", path);
+  if (rule) return deny(`the rule ${rule} in Permissions.Deny forbids reading ${shown}`);
+  if (mode === "max") return ALLOW;
+  const real = realPath(path);
+  const secret = isCredential(project, real) || hasCredentialName(path);
+  const near = isInside(project.root, real) || isInside(realPath(join(project.dataDirectory, "out")), real);
+  if ((near && !secret) || isAllowedByRule(project, "read", matchesPath(project, real))) return ALLOW;
+  return ask(
+    `${shown} ${secret ? "may hold credentials" : "is outside the project"}`,
+    `read(${ruleFor(project, real)})`,
+  );
+}
+
+export function judgeWrite(project: Project, mode: PermissionMode, path: string): Verdict {
+  const shown = shortPath(project.root, path);
+  const rule = deniedBy(project, "edit", path) ?? deniedBy(project, "read", path);
+  if (rule) return deny(`the rule ${rule} in Permissions.Deny forbids changing ${shown}`);
+  if (mode === "plan") return deny("nothing is changed in plan mode; --permission ask or limited allows edits");
+  const real = realPath(path);
+  if (isProtected(project, path) || isProtected(project, real)) {
+    return {
+      decision: "ask",
+      reason: `${shown} is protected: it controls Pando, git or credentials`,
+      rules: [],
+      always: true,
+    };
+  }
+  const inside = isInside(project.root, real);
+  if (mode === "max" || (mode === "limited" && inside) || isAllowedByRule(project, "edit", matchesPath(project, real)))
+    return ALLOW;
+  return ask(inside ? `it changes ${shown}` : `${shown} is outside the project`, `edit(${ruleFor(project, real)})`);
+}
+
+const ruleFor = ({ root }: Project, path: string): string =>
+  (isInside(root, path) ? "./" : "") + escapeGlob(shortPath(root, path).replaceAll(sep, "/"));

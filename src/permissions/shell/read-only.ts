@@ -1,0 +1,96 @@
+/** The arguments with which a program only reads. */
+interface Reader {
+  /** Options that make it write, or run something else. */
+  never?: RegExp;
+  /** A further test of its arguments. */
+  only?(args: string[]): boolean;
+  /** Its arguments are not paths, so they may be anything. */
+  noPaths?: boolean;
+  /** Its first operand is a pattern or a program, unless an option gives that. */
+  patternFirst?: boolean;
+}
+
+const operands = (args: string[]): string[] => args.filter((arg) => !arg.startsWith("-"));
+const each = (names: string, reader: Reader) => names.split(" ").map((name) => [name, reader] as const);
+
+const GIT_READS =
+  /^(status|log|diff|show|blame|shortlog|describe|rev-parse|rev-list|ls-files|ls-tree|cat-file|merge-base|show-ref|for-each-ref|grep|check-ignore|diff-tree|name-rev|count-objects|version)$/;
+
+/** Subcommands that read only with these arguments. */
+const GIT_LISTS: Record<string, RegExp> = {
+  branch:
+    /^((-[arv]+|--(all|remotes|verbose|show-current|no-color|(no-)?merged|sort=\S+|format=\S+))( |$))*((--list|--contains)( [^-\s]\S*)*)?$/,
+  tag: /^(--sort=\S+ ?)?((-l|--list)( [^-\s]\S*)*)?$/,
+  remote: /^(-v|--verbose|get-url \w+)?$/,
+  stash: /^(list|show)\b/,
+  worktree: /^list\b/,
+  reflog: /^(show\b|-|$)/,
+};
+
+function gitReads(args: string[]): boolean {
+  const rest = [...args];
+  while (rest[0] === "--no-pager" || rest[0] === "-C") rest.splice(0, rest[0] === "-C" ? 2 : 1);
+  const [verb = "", ...tail] = rest;
+  return GIT_READS.test(verb) || (Object.hasOwn(GIT_LISTS, verb) && GIT_LISTS[verb]!.test(tail.join(" ")));
+}
+
+/** Only printing ranges of lines: sed's language can also write files and run commands. */
+function sedPrints(args: string[]): boolean {
+  const address = String.raw`(\d+|\$|/[^/\\]*/)`;
+  const prints = new RegExp(`^(${address}(,(${address}|\\+\\d+))?[pqd];? ?)+$`);
+  return args.every((arg) => !arg.startsWith("-") || /^-[nEr]+$/.test(arg)) && prints.test(operands(args)[0] ?? "");
+}
+
+// Long options are matched by their shortest start, since GNU programs and git accept abbreviations.
+const READERS = new Map<string, Reader>([
+  ...each("echo true false : pwd whoami id uname nproc sleep seq basename dirname tr which type", { noPaths: true }),
+  ["printf", { noPaths: true, never: /^-v/ }],
+  ["date", { noPaths: true, only: (args) => args.every((arg) => /^(\+|-u$|-I|-R$)/.test(arg)) }],
+  ["command", { noPaths: true, only: (args) => /^-[vV]$/.test(args[0] ?? "") }],
+  ["exit", { noPaths: true }],
+  ...each("test [", { never: /^-[vR]$/ }),
+  ...each("cd ls cat head tail nl tac rev cut paste column comm cmp stat df realpath readlink od strings", {}),
+  ...each("wc du", { never: /^--f/ }),
+  ...each("md5sum sha1sum sha256sum sha512sum shasum", { never: /^(-\w*c|--c)/ }),
+  ["diff", {}],
+  ["file", { never: /^(-\w*[Cf]|--(co|f))/ }],
+  ["tree", { never: /^-\w*[oR]/ }],
+  ["sort", { never: /^(-\w*[oT]|--(o|co|te|f))/ }],
+  [
+    "uniq",
+    { only: (args) => args.filter((arg) => arg === "-" || !arg.startsWith("-")).length < 2 && !args.includes("--") },
+  ],
+  ["find", { never: /^-(delete|exec|ok|fprint|fls|files0)/ }],
+  ...each("grep egrep fgrep", { patternFirst: true }),
+  ["rg", { patternFirst: true, never: /^(--(pre|hostname-bin|search-zip)|-\w*z)/ }],
+  ["jq", { patternFirst: true }],
+  ["sed", { patternFirst: true, only: sedPrints }],
+  ["git", { never: /^(--(ou|op|ext-|textc|filters|exec|upload)|-\w*O)/, only: gitReads }],
+]);
+
+const ASKS_VERSION =
+  /^(node|bun|deno|npm|pnpm|yarn|python3?|pip3?|go|cargo|rustc|java|ruby|gcc|clang|make|cmake|tsc|git) (--version|version)$/;
+
+/** If the command only reads, the indexes of the arguments that may name files. */
+export function pathArgumentsOfReader(program: string, args: string[]): number[] | undefined {
+  if (ASKS_VERSION.test([program, ...args].join(" ")) && (args[0] === "--version" || program === "go")) return [];
+  const reader = READERS.get(program);
+  if (!reader || args.some((arg) => reader.never?.test(arg)) || reader.only?.(args) === false) return undefined;
+  if (reader.noPaths) return [];
+  const patternByOption = args.some((arg) => /^(-\w*[ef]|--(reg|file|from))/.test(arg));
+  const pattern = reader.patternFirst && !patternByOption ? args.findIndex((arg) => !arg.startsWith("-")) : -1;
+  return [...args.keys()].filter((index) => index !== pattern);
+}
+
+/** Whether it prints the content of the files below a folder, and whether that includes hidden ones. */
+export function searchesFolders(program: string, args: string[]): { hidden: boolean } | undefined {
+  if (program === "rg")
+    return args.includes("--files")
+      ? undefined
+      : { hidden: args.some((arg) => /^(-\w*(uu|\.)|--hidden|-u$|--unr)/.test(arg)) };
+  const recursive =
+    /^(e?grep|fgrep|diff)$/.test(program) && args.some((arg) => /^(-\w*[rRd]|--(rec|der|dir))/.test(arg));
+  return recursive || (program === "git" && args.some((arg) => /^--(no-ind|untr)/.test(arg)) && args.includes("grep"))
+    ? { hidden: true }
+    : undefined;
+}

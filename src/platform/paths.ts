@@ -1,0 +1,59 @@
+import { readlinkSync, realpathSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+
+export type Env = Record<string, string | undefined>;
+
+export const homeDirectory = (env: Env): string => env.HOME || env.USERPROFILE || require("node:os").homedir();
+
+const xdg = (env: Env, variable: string, fallback: string): string =>
+  join(env[variable] || join(homeDirectory(env), fallback), "pando");
+
+/** What the user edits. */
+export const configDirectory = (env: Env): string => xdg(env, "XDG_CONFIG_HOME", ".config");
+/** What Pando keeps outside any project, where a repository cannot supply it: trust, saved rules, tokens. */
+export const stateDirectory = (env: Env): string => xdg(env, "XDG_STATE_HOME", ".local/state");
+/** What can be fetched or computed again. */
+export const cacheDirectory = (env: Env): string => xdg(env, "XDG_CACHE_HOME", ".cache");
+
+export const tempDirectory = (env: Env): string => env.TMPDIR || env.TEMP || "/tmp";
+
+export const expandHome = (path: string, env: Env): string =>
+  /^~($|[/\\])/.test(path) ? homeDirectory(env) + path.slice(1) : path;
+
+export const resolvePath = (base: string, path: string, env: Env): string => resolve(base, expandHome(path, env));
+
+const MAX_LINKS = 40;
+
+/** Follows every symbolic link in an absolute path, also dangling ones and those above a file that does not exist yet. */
+export function realPath(path: string, links = 0): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    const parent = dirname(path);
+    if (parent === path) return path;
+    const candidate = join(realPath(parent, links), basename(path));
+    try {
+      return links < MAX_LINKS ? realPath(resolve(dirname(candidate), readlinkSync(candidate)), links + 1) : candidate;
+    } catch {
+      return candidate;
+    }
+  }
+}
+
+/** Whether `path` is `folder` or lies below it, by components. Links are not followed. */
+export function isInside(folder: string, path: string): boolean {
+  const route = relative(folder, path);
+  return route !== ".." && !route.startsWith(`..${sep}`) && !isAbsolute(route);
+}
+
+/** How a path is shown to the user and the model. */
+export const shortPath = (root: string, path: string): string =>
+  isInside(root, path) ? relative(root, path) || "." : path;
+
+/** `start` and the folders above it, nearest first. */
+export function* ancestors(start: string): Generator<string> {
+  for (let folder = start; ; folder = dirname(folder)) {
+    yield folder;
+    if (dirname(folder) === folder) return;
+  }
+}

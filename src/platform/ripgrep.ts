@@ -1,0 +1,54 @@
+import { messageOf, PandoError } from "../protocol/errors";
+
+/** The build keeps only the branch of its platform, and embeds that file. */
+async function ripgrepPath(): Promise<string> {
+  if (process.platform === "win32") {
+    return (await import("@vscode/ripgrep-win32-x64/bin/rg.exe", { with: { type: "file" } })).default;
+  } else if (process.platform === "darwin" && process.arch === "arm64") {
+    return (await import("@vscode/ripgrep-darwin-arm64/bin/rg", { with: { type: "file" } })).default;
+  } else if (process.platform === "darwin") {
+    return (await import("@vscode/ripgrep-darwin-x64/bin/rg", { with: { type: "file" } })).default;
+  } else if (process.arch === "arm64") {
+    return (await import("@vscode/ripgrep-linux-arm64/bin/rg", { with: { type: "file" } })).default;
+  } else {
+    return (await import("@vscode/ripgrep-linux-x64/bin/rg", { with: { type: "file" } })).default;
+  }
+}
+
+export interface RipgrepRun {
+  /** Whether `take` stopped it early. */
+  stopped: boolean;
+  /** What it said of bad patterns and of files that it could not read. */
+  errors: string;
+}
+
+/** Runs the embedded ripgrep and gives `take` each record of its output, until that returns false. */
+export async function ripgrep(
+  args: string[],
+  options: { cwd: string; signal: AbortSignal; separator?: "\n" | "\0"; env?: Record<string, string | undefined> },
+  take: (record: string) => boolean,
+): Promise<RipgrepRun> {
+  const { cwd, signal, separator = "\n", env = {} } = options;
+  const command = [await ripgrepPath(), "--no-config", "--hidden", "--no-require-git", ...args];
+  let child: Bun.Subprocess<"ignore", "pipe", "pipe">;
+  try {
+    child = Bun.spawn(command, { cwd, env, signal, stdin: "ignore", stdout: "pipe", stderr: "pipe" });
+  } catch (error) {
+    const advice =
+      "It is unpacked into the temporary folder; if that forbids running programs, set BUN_TMPDIR to one that does not.";
+    throw new PandoError("tool", `The built-in ripgrep did not start: ${messageOf(error)}. ${advice}`);
+  }
+  const errors = child.stderr.text();
+  const decoder = new TextDecoder();
+  let rest = "";
+  let stopped = false;
+  for await (const bytes of child.stdout) {
+    const records = (rest + decoder.decode(bytes, { stream: true })).split(separator);
+    rest = records.pop()!;
+    if ((stopped = !records.every(take))) break;
+  }
+  if (stopped) child.kill();
+  await child.exited;
+  signal.throwIfAborted();
+  return { stopped, errors: (await errors).trim() };
+}

@@ -1,0 +1,93 @@
+import * as v from "valibot";
+import { Display } from "./display";
+import { InputReply, InputRequest } from "./input";
+import { AssistantPart, ImagePart, ToolSpec, Usage, UserPart } from "./parts";
+import { InboxItem, SessionConfig, TurnOutcome } from "./session";
+
+/** Stored with each event. A change that old events do not fit raises it, with a migration in `store/`. */
+export const EVENT_VERSION = 1;
+
+const event = <const T extends string, const E extends v.ObjectEntries>(type: T, entries: E) =>
+  v.object({ type: v.literal(type), ...entries });
+
+export const EventBody = v.variant("type", [
+  /** Changes the keys that it names. */
+  event("configured", { config: SessionConfig }),
+  /** Fixes the system text and the tool list of the requests that follow. */
+  event("epoch", { model: v.string(), system: v.string(), tools: v.array(ToolSpec) }),
+  event("turn.started", {}),
+  event("turn.finished", { outcome: TurnOutcome }),
+  event("user", {
+    parts: v.array(UserPart),
+    from: v.string(),
+    label: v.optional(v.string()),
+    /** The inbox item that this delivers; one event does both, so that delivery happens exactly once. */
+    inbox: v.optional(v.string()),
+  }),
+  /** Text for the model alone. One with a `key` stands until the next with that key, and outlives compaction. */
+  event("note", { text: v.string(), key: v.optional(v.string()) }),
+  event("assistant", {
+    model: v.string(),
+    parts: v.array(AssistantPart),
+    stop: v.picklist(["end", "length", "refusal", "aborted"]),
+  }),
+  /** The call was permitted, and may have effects from here on. */
+  event("tool.started", { callId: v.string() }),
+  event("tool.finished", {
+    callId: v.string(),
+    status: v.picklist(["ok", "error", "refused", "interrupted", "skipped"]),
+    text: v.string(),
+    images: v.optional(v.array(ImagePart)),
+    display: v.optional(Display),
+    /** Content hashes of the files that the call showed to the model, by real path. */
+    seen: v.optional(v.record(v.string(), v.string())),
+  }),
+  /** Stored before the write. The hashes name blobs in the store; null means that there is no file. */
+  event("file.changed", {
+    path: v.string(),
+    before: v.nullable(v.string()),
+    after: v.nullable(v.string()),
+    /** The file's permission bits before the change. */
+    mode: v.optional(v.number()),
+    callId: v.optional(v.string()),
+  }),
+  event("input.requested", { request: InputRequest }),
+  event("input.answered", { id: v.string(), reply: InputReply }),
+  event("inbox.added", { item: InboxItem }),
+  event("inbox.withdrawn", { id: v.string() }),
+  /** Every model request is counted by one of these. Only purpose `turn` moves the context gauge. */
+  event("usage", {
+    purpose: v.string(),
+    model: v.string(),
+    usage: Usage,
+    /** US dollars; null if the price is not known. */
+    cost: v.nullable(v.number()),
+    contextWindow: v.optional(v.number()),
+  }),
+  /** An attempt failed. What it streamed is void. */
+  event("retry", { attempt: v.number(), reason: v.string(), delayMs: v.number() }),
+  /** Text for the user alone. `output` is the Markdown that a command printed. */
+  event("notice", { level: v.picklist(["info", "warning", "error", "output"]), text: v.string() }),
+  /** A durable value that belongs to one feature. Null removes it. */
+  event("value", { key: v.string(), value: v.unknown() }),
+  /**
+   * Shrinks what the model reads of the events up to `through`: with a `summary` that stands for them, without one
+   * by retiring their tool output. `tokens` estimates the context afterwards.
+   */
+  event("compacted", { through: v.number(), summary: v.optional(v.string()), tokens: v.number() }),
+  /** The conversation is again as it was just after event `to`. Rewinding to a later point redoes. */
+  event("rewound", { to: v.number() }),
+]);
+
+export type EventBody = v.InferOutput<typeof EventBody>;
+export type EventOf<T extends EventBody["type"]> = Extract<EventBody, { type: T }>;
+
+/** `seq` counts from 1 without gaps in each session; `at` is in milliseconds since 1970. */
+export type SessionEvent = EventBody & { seq: number; at: number };
+
+/** Streamed text. It is not stored: the event that ends the message or the call holds all that counts. */
+export type Delta =
+  | { type: "delta"; channel: "text" | "reasoning"; text: string }
+  | { type: "delta"; channel: "output"; callId: string; text: string };
+
+export type Update = SessionEvent | Delta;

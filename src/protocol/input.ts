@@ -1,0 +1,44 @@
+import * as v from "valibot";
+import { FileDiff } from "./display";
+
+export const Question = v.object({
+  question: v.string(),
+  header: v.optional(v.string()),
+  options: v.optional(v.array(v.object({ label: v.string(), description: v.optional(v.string()) })), []),
+  multiSelect: v.optional(v.boolean()),
+});
+
+const common = {
+  id: v.string(),
+  callId: v.optional(v.string()),
+  /** The name of the sub-agent that asks, if one does. */
+  from: v.optional(v.string()),
+};
+
+/** Something that only the user can decide. */
+export const InputRequest = v.variant("kind", [
+  v.object({
+    ...common,
+    kind: v.literal("permission"),
+    tool: v.string(),
+    /** The whole command, path or address, as it will be used. */
+    subject: v.string(),
+    reason: v.string(),
+    diffs: v.optional(v.array(FileDiff)),
+    /** What "always" would save. Empty when it is not on offer. */
+    rules: v.array(v.string()),
+  }),
+  v.object({ ...common, kind: v.literal("question"), questions: v.array(Question) }),
+]);
+
+export const InputReply = v.variant("kind", [
+  v.object({ kind: v.literal("allow"), always: v.optional(v.boolean()) }),
+  v.object({ kind: v.literal("refuse"), reason: v.optional(v.string()) }),
+  /** For each question, the chosen labels or free text. */
+  v.object({ kind: v.literal("answers"), answers: v.array(v.array(v.string())) }),
+]);
+
+export type Question = v.InferOutput<typeof Question>;
+export type InputRequest = v.InferOutput<typeof InputRequest>;
+export type InputReply = v.InferOutput<typeof InputReply>;
+export type NewInputRequest = InputRequest extends infer R ? (R extends unknown ? Omit<R, "id"> : never) : never;

@@ -1,0 +1,54 @@
+import * as v from "valibot";
+
+/** Data that only the model that made a part understands: signatures, encrypted reasoning, item ids. */
+const opaque = v.optional(v.record(v.string(), v.unknown()));
+
+export const TextPart = v.object({ type: v.literal("text"), text: v.string(), opaque });
+export const ImagePart = v.object({ type: v.literal("image"), mime: v.string(), /** Base64. */ data: v.string() });
+export const ReasoningPart = v.object({ type: v.literal("reasoning"), text: v.string(), opaque });
+export const CallPart = v.object({
+  type: v.literal("call"),
+  /** Unique within the session. */
+  id: v.string(),
+  name: v.string(),
+  /** The arguments as the model wrote them, which need not be valid JSON. */
+  input: v.string(),
+  opaque,
+});
+
+export const UserPart = v.variant("type", [TextPart, ImagePart]);
+export const AssistantPart = v.variant("type", [TextPart, ReasoningPart, CallPart]);
+
+export const Usage = v.object({
+  /** Prompt tokens that were neither read from a cache nor written to one. */
+  input: v.number(),
+  cacheRead: v.number(),
+  cacheWrite: v.number(),
+  /** Includes `reasoning`. */
+  output: v.number(),
+  reasoning: v.number(),
+  estimated: v.optional(v.boolean()),
+});
+
+export const ToolSpec = v.object({
+  name: v.string(),
+  description: v.string(),
+  /** JSON Schema. */
+  parameters: v.record(v.string(), v.unknown()),
+});
+
+export type TextPart = v.InferOutput<typeof TextPart>;
+export type ImagePart = v.InferOutput<typeof ImagePart>;
+export type ReasoningPart = v.InferOutput<typeof ReasoningPart>;
+export type CallPart = v.InferOutput<typeof CallPart>;
+export type UserPart = v.InferOutput<typeof UserPart>;
+export type AssistantPart = v.InferOutput<typeof AssistantPart>;
+export type Usage = v.InferOutput<typeof Usage>;
+export type ToolSpec = v.InferOutput<typeof ToolSpec>;
+
+export const textOf = (parts: readonly (UserPart | AssistantPart)[], separator = "\n\n"): string =>
+  parts.flatMap((part) => (part.type === "text" ? [part.text] : [])).join(separator);
+
+export const noUsage = (): Usage => ({ input: 0, cacheRead: 0, cacheWrite: 0, output: 0, reasoning: 0 });
+
+export const promptTokens = (usage: Usage): number => usage.input + usage.cacheRead + usage.cacheWrite;

@@ -1,0 +1,31 @@
+import * as v from "valibot";
+import { commandsSettings } from "./commands";
+import { coreSettings } from "./core";
+import { delegationSettings } from "./delegation";
+import { filtersSettings } from "./filters";
+import { integrationsSettings } from "./integrations";
+import { knowledgeSettings } from "./knowledge";
+import { modelsSettings } from "./models";
+import { serversSettings } from "./servers";
+import { setupSettings } from "./setup";
+import { shellSettings } from "./shell";
+import { tuiSettings } from "./tui";
+import { webSettings } from "./web";
+
+/** Every setting. Validation, defaults, variable names, masking and the settings screens all derive from this. */
+export const Settings = v.object({
+  ...coreSettings,
+  ...modelsSettings,
+  ...shellSettings,
+  ...filtersSettings,
+  ...commandsSettings,
+  ...tuiSettings,
+  ...integrationsSettings,
+  ...knowledgeSettings,
+  ...webSettings,
+  ...serversSettings,
+  ...delegationSettings,
+  ...setupSettings,
+});
+
+export type Settings = v.InferOutput<typeof Settings>;

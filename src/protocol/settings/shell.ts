@@ -1,0 +1,40 @@
+import * as v from "valibot";
+import { PERMISSION_MODES } from "../session";
+import { duration, optional, section, setting, strings } from "./setting";
+
+const rules = v.array(
+  v.pipe(
+    v.string(),
+    v.regex(
+      /^(bash|read|edit|tool)\(.+\)$/s,
+      "Expected a rule: bash(npm test *), read(.env), edit(src/**) or tool(name)",
+    ),
+  ),
+);
+
+export const shellSettings = {
+  shell: section(
+    {
+      path: optional(v.string(), "The shell whose login environment commands get; $SHELL if unset", { trust: true }),
+      args: setting(strings, ["-l"], "Its arguments when that environment is read", { trust: true }),
+      passEnv: setting(strings, [], "Credential variables that commands may see", { trust: true, merge: "append" }),
+      timeout: setting(duration, "2m", "How long a command may run unless the model asks for longer"),
+    },
+    "Shell",
+  ),
+  permissions: section(
+    {
+      mode: optional(v.picklist(PERMISSION_MODES), "The mode of new sessions", { trust: (mode) => mode !== "plan" }),
+      allow: setting(rules, [], "What never asks", { trust: true, merge: "append" }),
+      deny: setting(rules, [], "What is refused in every mode", { merge: "append" }),
+      autoApproveTools: setting(v.boolean(), false, "The same as mode max", { trust: Boolean }),
+    },
+    "Permissions",
+  ),
+};
+
+/** The keys of `[Bash]` that concern permissions. */
+export const bannedCommandSettings = {
+  bannedCommands: setting(strings, [], "Programs that are refused in every mode", { merge: "append" }),
+  allowedCommands: setting(strings, [], "Names to take off that list", { trust: true }),
+};

@@ -1,0 +1,56 @@
+import type { Database } from "bun:sqlite";
+import { PandoError } from "../protocol/errors";
+
+/** "PNDO": tells our databases from the Go program's, which has the same file name. */
+export const APPLICATION_ID = 0x504e444f;
+
+/** Entry n takes a database from format n to n + 1. A released entry never changes. */
+export const MIGRATIONS = [
+  `CREATE TABLE sessions (
+     id TEXT PRIMARY KEY,
+     parent TEXT REFERENCES sessions ON DELETE CASCADE,
+     title TEXT NOT NULL,
+     runtime TEXT NOT NULL,
+     model TEXT,
+     status TEXT NOT NULL,
+     createdAt INTEGER NOT NULL,
+     updatedAt INTEGER NOT NULL
+   );
+   CREATE INDEX sessions_by_use ON sessions (parent, updatedAt);
+   CREATE TABLE events (
+     session TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+     seq INTEGER NOT NULL,
+     at INTEGER NOT NULL,
+     version INTEGER NOT NULL,
+     type TEXT NOT NULL,
+     body TEXT NOT NULL,
+     PRIMARY KEY (session, seq)
+   );
+   CREATE TABLE blobs (
+     session TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
+     hash TEXT NOT NULL,
+     zstd BLOB NOT NULL,
+     PRIMARY KEY (session, hash)
+   );`,
+];
+
+export const formatOf = (db: Database): number =>
+  db.query<{ user_version: number }, []>("PRAGMA user_version").get()!.user_version;
+
+export function refuseNewer(db: Database, migrations: readonly string[]): void {
+  if (formatOf(db) <= migrations.length) return;
+  throw new PandoError(
+    "storage",
+    `${db.filename} was written by a newer Pando (format ${formatOf(db)}; this one reads up to ${migrations.length}). Update Pando. The file was not changed.`,
+  );
+}
+
+/** Applies the missing migrations, all or none. Of several processes that start at once, one does the work. */
+export function migrate(db: Database, migrations: readonly string[]): void {
+  if (formatOf(db) === migrations.length) return;
+  db.transaction(() => {
+    refuseNewer(db, migrations);
+    for (const sql of migrations.slice(formatOf(db))) db.run(sql);
+    db.run(`PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${migrations.length}`);
+  }).immediate();
+}

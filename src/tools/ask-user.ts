@@ -1,0 +1,23 @@
+import * as v from "valibot";
+import { PandoError } from "../protocol/errors";
+import { Question } from "../protocol/input";
+import { defineTool } from "./tool";
+
+export const askUser = defineTool({
+  name: "AskUserQuestion",
+  description: "Ask the user what only they can decide. They may also answer in free text.",
+  input: v.object({ questions: v.pipe(v.array(Question), v.minLength(1), v.maxLength(4)) }),
+  access: () => [],
+  async run({ questions }, { session, callId, signal }) {
+    const reply = await session.ask({ kind: "question", callId, questions }, signal);
+    if (reply.kind !== "answers") {
+      const why = reply.kind === "refuse" && reply.reason ? `: ${reply.reason}` : "";
+      throw new PandoError("refused", `No answer${why}. Make the safest choice and say so, or end with the question.`);
+    }
+    return {
+      text: questions
+        .map(({ question }, at) => `${question}\n→ ${reply.answers[at]?.join(", ") || "(no answer)"}`)
+        .join("\n"),
+    };
+  },
+});

@@ -1,0 +1,150 @@
+import { isUtf8 } from "node:buffer";
+import { accessSync, constants, lstatSync, readFileSync, rmSync } from "node:fs";
+import { REDACTED } from "../../config/secrets";
+import type { Session } from "../../context/session";
+import { statOf, writeAtomically } from "../../platform/files";
+import { contentHash } from "../../platform/ids";
+import { realPath, shortPath } from "../../platform/paths";
+import type { FileDiff } from "../../protocol/display";
+import { messageOf } from "../../protocol/errors";
+import { toolError } from "../tool";
+import { toPlain } from "./line-endings";
+import { MOST_EDITED_BYTES, seenFiles } from "./seen";
+
+const MOST_DIFF_LINES = 5000;
+
+/** Null stands for no file. Texts are exact: they include a BOM and any CR. */
+interface Change {
+  before: string | null;
+  after: string | null;
+  /** For a new file that takes the place of another. */
+  mode?: number;
+}
+
+export function diffOf(path: string, before: string | null, after: string | null): FileDiff {
+  const [old, now] = [toPlain(before ?? ""), toPlain(after ?? "")];
+  const patch = Bun.diff.createPatch(old, now, {
+    oldFileName: path,
+    newFileName: path,
+    maxEditLength: MOST_DIFF_LINES,
+  });
+  const lines = patch?.split("\n").slice(2);
+  const count = (sign: string, whole: string) =>
+    lines?.filter((line) => line[0] === sign).length ?? whole.split("\n").length - 1;
+  const kind = before === null ? "create" : after === null ? "delete" : "change";
+  return {
+    path,
+    kind,
+    patch: patch ?? `(more than ${MOST_DIFF_LINES} lines differ)`,
+    added: count("+", now),
+    removed: count("-", old),
+  };
+}
+
+/** Changes to files, worked out in memory and then written all or not at all. */
+export class ChangeSet {
+  private readonly changes = new Map<string, Change>();
+
+  constructor(private readonly session: Session) {}
+
+  /** The file as the changes so far leave it. */
+  read(path: string): string | null {
+    const real = realPath(path);
+    if (!this.changes.has(real)) {
+      const before = this.load(real);
+      this.changes.set(real, { before, after: before });
+    }
+    return this.changes.get(real)!.after;
+  }
+
+  write(path: string, text: string | null, mode?: number): void {
+    const before = this.read(path);
+    if (text === null && lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) {
+      throw toolError(`${this.name(path)} is a symbolic link. Remove it with the shell.`);
+    }
+    if (text?.includes(REDACTED) && !before?.includes(REDACTED)) {
+      throw toolError(`"${REDACTED}" stands for a secret, and writing it would destroy that. Edit around it.`);
+    }
+    if (text?.isWellFormed() === false)
+      throw toolError("The text holds half of a surrogate pair, which UTF-8 cannot store.");
+    Object.assign(this.changes.get(realPath(path))!, { after: text, mode });
+  }
+
+  /** Refuses to replace content that the model has not seen as it is now. */
+  requireSeen(path: string): void {
+    this.read(path);
+    const real = realPath(path);
+    const { before } = this.changes.get(real)!;
+    const seen = this.session.fold(seenFiles).get(real);
+    if (!before || seen === contentHash(before)) return;
+    throw toolError(
+      `${this.name(path)} ${seen ? "has changed since you viewed it" : "exists, and you have not viewed it"}. View it first.`,
+    );
+  }
+
+  diffs(): FileDiff[] {
+    return this.pending().map(([path, { before, after }]) => diffOf(this.name(path), before, after));
+  }
+
+  /** Stores each file's content before and after, then writes. If one write fails, the earlier ones are taken back. */
+  commit(callId?: string): void {
+    const { id, project } = this.session;
+    const blob = (text: string | null) => (text === null ? null : project.store.putBlob(id, Buffer.from(text)));
+    const record = (path: string, from: string | null, to: string | null, mode?: number) =>
+      this.session.append({ type: "file.changed", path, before: blob(from), after: blob(to), mode, callId });
+    const put = (path: string, text: string | null, mode?: number) =>
+      text === null ? rmSync(path) : writeAtomically(path, text, mode);
+    const undo: (() => void)[] = [];
+    for (const [path, { before, after, mode }] of this.pending()) {
+      const oldMode = before === null ? undefined : statOf(path)!.mode & 0o7777;
+      try {
+        record(path, before, after, oldMode);
+        undo.unshift(() => record(path, after, before));
+        put(path, after, mode);
+        undo.unshift(() => put(path, before, oldMode));
+      } catch (error) {
+        // Files first: whatever stopped the write may stop the store too.
+        for (const step of undo) {
+          try {
+            step();
+          } catch (failure) {
+            project.log("error", "could not take back a change", { path, error: messageOf(failure) });
+          }
+        }
+        throw toolError(`Could not write ${this.name(path)}: ${messageOf(error)}. Nothing was changed.`);
+      }
+    }
+  }
+
+  private pending(): [string, Change][] {
+    return [...this.changes].filter(([, { before, after }]) => before !== after);
+  }
+
+  private name(path: string): string {
+    return shortPath(this.session.project.root, path);
+  }
+
+  private load(path: string): string | null {
+    const stat = statOf(path);
+    if (!stat) return null;
+    const refuse = (why: string) => toolError(`${this.name(path)} ${why}. It was not changed.`);
+    if (!stat.isFile()) throw refuse("is not a regular file");
+    if (stat.size > MOST_EDITED_BYTES)
+      throw refuse(`is larger than the ${MOST_EDITED_BYTES >> 20} MB that the editing tools take`);
+    if (!(stat.mode & 0o222) || !canWrite(path)) throw refuse("is read-only");
+    const bytes = readFileSync(path);
+    if (isUtf8(bytes) && !bytes.includes(0)) return bytes.toString();
+    throw refuse(
+      "is not UTF-8 text, so editing would damage it; use a command that knows its encoding, or convert it with iconv",
+    );
+  }
+}
+
+function canWrite(path: string): boolean {
+  try {
+    accessSync(path, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,22 @@
+import { readdirSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import type { Session } from "../../context/session";
+import { statOf } from "../../platform/files";
+import { resolvePath } from "../../platform/paths";
+import { toolError } from "../tool";
+
+/** Characters that look alike and get typed as each other, such as the narrow space in macOS's screenshot names. */
+const lookalike = (name: string): string =>
+  name
+    .normalize("NFC")
+    .replace(/[\u00a0\u202f]/g, " ")
+    .replace(/[\u2018\u2019]/g, "'");
+
+/** The absolute path for a tool's argument, which is taken literally and relative to the project. */
+export function locate({ project }: Session, written: string): string {
+  if (!written || written.includes("\0")) throw toolError("The path is empty or not valid.");
+  const path = resolvePath(project.root, written, project.env);
+  if (/^[\w./-]*$/.test(basename(path)) || statOf(path) || !statOf(dirname(path))?.isDirectory()) return path;
+  const alike = readdirSync(dirname(path)).filter((name) => lookalike(name) === lookalike(basename(path)));
+  return alike.length === 1 ? join(dirname(path), alike[0]!) : path;
+}

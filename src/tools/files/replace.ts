@@ -1,0 +1,133 @@
+import { clip } from "../../client/text";
+import { toolError } from "../tool";
+
+export interface Replacement {
+  old_string: string;
+  new_string: string;
+  replace_all?: boolean;
+}
+
+const MOST_LINES_NAMED = 10;
+
+const indentOf = (line: string): string => line.match(/^[ \t]*/)![0];
+
+/** The lines at or after `from` where `wanted` starts, compared after `key`. */
+export function findLines(lines: string[], wanted: string[], key: (line: string) => string, from = 0): number[] {
+  const keys = wanted.map(key);
+  const starts: number[] = [];
+  for (let at = from; at + keys.length <= lines.length; at++) {
+    if (keys.every((each, offset) => key(lines[at + offset]!) === each)) starts.push(at);
+  }
+  return starts;
+}
+
+/**
+ * Moves new lines from the model's indentation to the file's, given the same lines as the model wrote them (`sent`)
+ * and as the file has them (`found`). Undefined if no one mapping explains the difference.
+ */
+export function reindent(added: string[], sent: string[], found: string[]): string[] | undefined {
+  const known = new Map<string, string>();
+  for (const [at, line] of sent.entries()) {
+    if (!line.trim()) continue;
+    const [from, to] = [indentOf(line), indentOf(found[at]!)];
+    if ((known.get(from) ?? to) !== to) return undefined;
+    known.set(from, to);
+  }
+  const pairs = [...known].sort(([a], [b]) => a.length - b.length);
+  if (pairs.every(([from, to]) => from === to)) return added;
+  const [low, high] = [pairs[0]!, pairs.at(-1)!];
+  const unit = pairs.findLast(([, to]) => to)?.[1].at(-1) ?? " ";
+  const converts = high[0] !== "" && !high[0].endsWith(unit);
+  // With a single level to go by, the same kind of character means a shift, and another kind a change of unit.
+  const scale =
+    low !== high
+      ? (high[1].length - low[1].length) / (high[0].length - low[0].length)
+      : converts
+        ? high[1].length / high[0].length
+        : 1;
+  return added.map((line) => {
+    if (!line.trim()) return line;
+    const indent = indentOf(line);
+    const width = Math.max(
+      0,
+      Math.round(low[1].length + (indent.length - low[0].length) * (Number.isFinite(scale) ? scale : 1)),
+    );
+    return (known.get(indent) ?? unit.repeat(width)) + line.slice(indent.length);
+  });
+}
+
+/** Where the text most nearly is, to help the next attempt. It is never used to make a change. */
+export function nearestText(lines: string[], wanted: string[]): string {
+  const offsets = new Map(wanted.map((line, at) => [line.trim(), at] as const).filter(([line]) => line.length > 3));
+  const votes = new Map<number, number>();
+  const first = wanted.find((line) => line.trim())?.trim() ?? "";
+  for (const [at, line] of lines.entries()) {
+    const text = line.trim();
+    const offset = offsets.get(text);
+    let shared = 0;
+    while (shared < first.length && text[shared] === first[shared]) shared++;
+    const [start, weight] =
+      offset === undefined ? [at, shared > 3 ? shared : 0] : [Math.max(0, at - offset), text.length];
+    if (weight) votes.set(start, (votes.get(start) ?? 0) + weight);
+  }
+  const [best] = [...votes].sort((a, b) => b[1] - a[1]);
+  if (!best) return "Nothing like it is there; view the file.";
+  const excerpt = lines.slice(best[0], best[0] + Math.min(wanted.length + 1, 20));
+  return `The nearest text:\n${excerpt.map((line, at) => `${best[0] + at + 1}|${clip(line, 300)}`).join("\n")}`;
+}
+
+export const ambiguous = (lines: number[], advice: string) =>
+  toolError(
+    `The text occurs ${lines.length} times, at lines ${lines.slice(0, MOST_LINES_NAMED).join(", ")}${lines.length > MOST_LINES_NAMED ? ", …" : ""}. ${advice}`,
+  );
+
+/** Applies one replacement to plain text. `remark` says so if the match was not exact. */
+export function replaceText(text: string, replacement: Replacement): { text: string; remark?: string } {
+  const [before, after] = [replacement.old_string, replacement.new_string].map((each) =>
+    each.replaceAll("\r\n", "\n"),
+  ) as [string, string];
+  if (!before)
+    throw toolError("old_string is empty, but the file has content. Quote the text to replace, or use write.");
+  if (before === after) throw toolError("old_string and new_string are the same.");
+  const first = text.indexOf(before);
+  if (first < 0) return replaceLoosely(text, before, after);
+  if (replacement.replace_all) {
+    const pieces = text.split(before);
+    return { text: pieces.join(after), remark: `${pieces.length - 1} replaced` };
+  }
+  if (!text.includes(before, first + 1))
+    return { text: text.slice(0, first) + after + text.slice(first + before.length) };
+  const lines: number[] = [];
+  for (let at = first, line = 1, counted = 0; at >= 0; at = text.indexOf(before, at + 1)) {
+    for (; counted < at; counted++) if (text[counted] === "\n") line++;
+    lines.push(line);
+  }
+  throw ambiguous(lines, "Quote more of its surroundings, or set replace_all.");
+}
+
+/** Whole lines that differ only in the white space around them still match, if they do so in one place. */
+function replaceLoosely(text: string, before: string, after: string): { text: string; remark: string } {
+  const lines = text.split("\n");
+  const endsLine = before.endsWith("\n");
+  const sent = (endsLine ? before.slice(0, -1) : before).split("\n");
+  const starts = before.trim() ? findLines(lines, sent, (line) => line.trim()) : [];
+  if (starts.length > 1)
+    throw ambiguous(
+      starts.map((at) => at + 1),
+      "Quote more of its surroundings, with the file's own indentation.",
+    );
+  const [start] = starts;
+  const found = lines.slice(start, (start ?? 0) + sent.length);
+  const written = endsLine && !after ? [] : (endsLine ? after.replace(/\n$/, "") : after).split("\n");
+  const added = start === undefined ? undefined : reindent(written, sent, found);
+  if (!added) throw toolError(`The text was not found. ${nearestText(lines, sent)}`);
+  // A line that the edit only repeats keeps its bytes.
+  const kept = added.map((line, at) => found[sent.indexOf(written[at]!)] ?? line);
+  return {
+    text: lines
+      .slice(0, start)
+      .concat(kept, lines.slice(start! + sent.length))
+      .join("\n"),
+    remark: "matched apart from white space; the file's own indentation was used",
+  };
+}

@@ -1,0 +1,13 @@
+import * as v from "valibot";
+import { defineTool } from "../tool";
+import { locate } from "./locate";
+
+export const view = defineTool({
+  name: "view",
+  description: "Read a file as `number|text` lines, or list a folder. offset is the first line, from 1.",
+  input: v.object({ file_path: v.string(), offset: v.optional(v.number()), limit: v.optional(v.number()) }),
+  parallel: true,
+  access: ({ file_path }, { session }) => [{ kind: "read", path: locate(session, file_path) }],
+  run: async ({ file_path, offset, limit }, { session, signal }) =>
+    (await import("./read")).readForModel(session, locate(session, file_path), { offset, limit }, signal),
+});

@@ -1,0 +1,30 @@
+import * as v from "valibot";
+import { locate } from "../files/locate";
+import { defineTool } from "../tool";
+
+const where = { path: v.optional(v.string()), offset: v.optional(v.number()) };
+
+export const glob = defineTool({
+  name: "glob",
+  description: "List files that match a pattern such as src/**/*.ts, except those that git ignores.",
+  input: v.object({ pattern: v.string(), ...where }),
+  parallel: true,
+  access: ({ path }, { session }) => [{ kind: "read", path: locate(session, path || ".") }],
+  run: async (input, context) => (await import("./search")).findFiles(input, context),
+});
+
+export const grep = defineTool({
+  name: "grep",
+  description: "Search files with a ripgrep regex; (?i) ignores case. include is a glob.",
+  input: v.object({
+    pattern: v.string(),
+    ...where,
+    include: v.optional(v.string()),
+    context: v.optional(v.number()),
+    literal_text: v.optional(v.boolean()),
+    files_only: v.optional(v.boolean()),
+  }),
+  parallel: true,
+  access: ({ path }, { session }) => [{ kind: "read", path: locate(session, path || ".") }],
+  run: async (input, context) => (await import("./search")).searchFiles(input, context),
+});

@@ -1,0 +1,75 @@
+import { basename, delimiter } from "node:path";
+import type { Project } from "../../context/project";
+import { within } from "../../platform/async";
+import type { Env } from "../../platform/paths";
+import { endGroup } from "../../platform/process";
+import { PandoError } from "../../protocol/errors";
+
+const LOGIN_LIMIT_MS = 5000;
+const MARK = "PANDO_ENVIRONMENT_FOLLOWS";
+
+/** Nothing may wait for a person: there is no terminal to answer on. */
+const UNATTENDED: Env = {
+  PAGER: "cat",
+  GIT_PAGER: "cat",
+  GH_PAGER: "cat",
+  MANPAGER: "cat",
+  EDITOR: "true",
+  VISUAL: "true",
+  GIT_EDITOR: "true",
+  GIT_SEQUENCE_EDITOR: "true",
+  GIT_TERMINAL_PROMPT: "0",
+  DEBIAN_FRONTEND: "noninteractive",
+  TERM: "dumb",
+  NO_COLOR: "1",
+};
+
+/** What the user's login profile adds. It is read once: a login shell for each command would cost more than most commands. */
+async function loginEnvironment({ settings, env, root }: Project): Promise<Env> {
+  const shell = settings.shell.path ?? env.SHELL;
+  if (!shell || !settings.shell.args.length) return {};
+  try {
+    const child = Bun.spawn([shell, ...settings.shell.args, "-c", `echo ${MARK}; env -0; echo ${MARK}`], {
+      cwd: root,
+      env,
+      detached: true,
+      stdio: ["ignore", "pipe", "ignore"],
+    });
+    const read = async () => {
+      let bytes = Buffer.alloc(0);
+      // The end is found by the mark, since a profile may start a daemon that keeps the pipe open.
+      for await (const chunk of child.stdout)
+        if ((bytes = Buffer.concat([bytes, chunk])).includes(`\0${MARK}\n`)) break;
+      return bytes.toString();
+    };
+    const text = await within(LOGIN_LIMIT_MS, read());
+    if (text === undefined) void endGroup(child.pid);
+    const entries = (text?.split(`${MARK}\n`)[1] ?? "").split("\0").filter((entry) => entry.includes("="));
+    return Object.fromEntries(
+      entries.map((entry) => [entry.slice(0, entry.indexOf("=")), entry.slice(entry.indexOf("=") + 1)]),
+    );
+  } catch {
+    return {};
+  }
+}
+
+export interface ShellEnvironment {
+  /** Commands are written for bash and judged as bash, whatever the user's own shell is. */
+  program: string;
+  env: Env;
+}
+
+export async function shellEnvironment(project: Project): Promise<ShellEnvironment> {
+  const login = await loginEnvironment(project);
+  // What Pando was started with wins, so that an activated virtual environment stays first on the path.
+  const folders = [project.env.PATH, login.PATH].flatMap((path) => path?.split(delimiter) ?? []).filter(Boolean);
+  const PATH = [...new Set(folders)].join(delimiter) || "/usr/local/bin:/usr/bin:/bin";
+  const { PWD, OLDPWD, SHLVL, _, CDPATH, BASH_ENV, ...env }: Env = { ...login, ...project.env, ...UNATTENDED, PATH };
+  const chosen = project.settings.shell.path;
+  const program =
+    (chosen && /^bash(\.exe)?$/.test(basename(chosen)) ? chosen : Bun.which("bash", { PATH })) ??
+    Bun.which("sh", { PATH });
+  if (!program)
+    throw new PandoError("tool", "Neither bash nor sh is on the PATH. Install bash, or set Shell.Path to it.");
+  return { program, env: project.secrets.withoutCredentials(env) };
+}

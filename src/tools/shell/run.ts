@@ -1,0 +1,94 @@
+import { rmSync, writeFileSync } from "node:fs";
+import type { Session } from "../../context/session";
+import { within } from "../../platform/async";
+import { endGroup, shellQuote, signalGroup } from "../../platform/process";
+import { newOutputFile } from "../bound";
+import { shellEnvironment } from "./environment";
+
+/** How long output may still arrive after the shell has gone, when something that it started holds the pipe. */
+const DRAIN_MS = 100;
+/** Linux takes at most 128 kB in one argument. */
+const MOST_ARGUMENT_CHARS = 30_000;
+
+export interface ShellRun {
+  command: string;
+  cwd: string;
+  /** Zero for none. */
+  timeoutMs: number;
+  signal: AbortSignal;
+  /** Gets stdout and stderr, merged in the order of writing. */
+  onOutput(bytes: Uint8Array): void;
+}
+
+export interface ShellExit {
+  /** Null if a signal ended it. */
+  code: number | null;
+  signal: string | number | null;
+  /** Set if Pando ended it. */
+  stopped?: "timeout" | "interrupt";
+  /** Where it left its working directory, if it could say. */
+  cwd?: string;
+}
+
+/** Process groups that a session's commands left running. They end with the session. */
+const leftovers = (_session: Session) => {
+  const groups = new Set<number>();
+  return { groups, [Symbol.asyncDispose]: async () => void (await Promise.all([...groups].map(endGroup))) };
+};
+
+/** Runs a command in a fresh shell, in a session of its own: it has no terminal, and can be ended with all its children. */
+export async function runShell(
+  session: Session,
+  { command, cwd, timeoutMs, signal, onOutput }: ShellRun,
+): Promise<ShellExit> {
+  const { program, env } = await session.project.use(shellEnvironment);
+  signal.throwIfAborted();
+  const file = command.length > MOST_ARGUMENT_CHARS ? newOutputFile(session) : undefined;
+  if (file) writeFileSync(file, command);
+  // With stderr merged into stdout, the stderr pipe is free to carry the last working directory.
+  const movesAway = /\b(cd|pushd)\b/.test(command);
+  const prelude = movesAway ? "exec 9>&2 2>&1; trap 'pwd >&9' EXIT" : "exec 2>&1";
+  const script = `${prelude}; ${file ? `. ${shellQuote(file)}` : `eval ${shellQuote(command)}`}`;
+  const child = Bun.spawn([program, "-c", script], {
+    cwd,
+    env,
+    detached: true,
+    stdio: ["ignore", "pipe", movesAway ? "pipe" : "ignore"],
+  });
+
+  let listening = true;
+  let lastCwd = "";
+  const drained = Promise.all([
+    (async () => {
+      // Reading goes on after the call, so that what is left running is neither blocked nor killed by a closed pipe.
+      for await (const bytes of child.stdout) if (listening) onOutput(bytes);
+    })(),
+    (async () => {
+      for await (const bytes of child.stderr ?? []) lastCwd = Buffer.from(bytes).toString();
+    })(),
+  ]);
+
+  let stopped: ShellExit["stopped"];
+  let ending: Promise<void> | undefined;
+  const stop = (why: ShellExit["stopped"]) => {
+    stopped ??= why;
+    ending ??= endGroup(child.pid);
+  };
+  const interrupt = () => stop("interrupt");
+  const timer = timeoutMs ? setTimeout(stop, timeoutMs, "timeout") : undefined;
+  signal.addEventListener("abort", interrupt);
+  try {
+    await child.exited;
+    clearTimeout(timer);
+    await ending;
+    await within(DRAIN_MS, drained);
+  } finally {
+    listening = false;
+    signal.removeEventListener("abort", interrupt);
+    if (file) rmSync(file, { force: true });
+  }
+  const { groups } = session.use(leftovers);
+  // The number of a group that has ended may be given to a stranger's.
+  for (const pid of groups.add(child.pid)) if (!signalGroup(pid, 0)) groups.delete(pid);
+  return { code: child.exitCode, signal: child.signalCode, stopped, cwd: lastCwd.replace(/\n$/, "") || undefined };
+}

@@ -1,0 +1,14 @@
+import * as v from "valibot";
+import { Todo } from "../protocol/display";
+import { defineTool } from "./tool";
+
+export const todoWrite = defineTool({
+  name: "TodoWrite",
+  description: "Replace your to-do list, which the user sees. For work of several steps.",
+  input: v.object({ todos: v.array(Todo) }),
+  access: () => [],
+  async run({ todos }) {
+    const done = todos.filter((todo) => todo.status === "completed").length;
+    return { text: `${done} of ${todos.length} done.`, display: { kind: "todos", todos } };
+  },
+});

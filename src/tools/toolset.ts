@@ -1,0 +1,27 @@
+import type { Session } from "../context/session";
+import { askUser } from "./ask-user";
+import { edit, patch, write } from "./files/editing-tools";
+import { view } from "./files/view";
+import { glob, grep } from "./search/search-tools";
+import { bash } from "./shell/bash";
+import { todoWrite } from "./todo";
+import type { Tool } from "./tool";
+
+/** Every tool that a session can call, in an order that does not depend on timing. */
+export async function toolsFor(session: Session, model: { usesPatch: boolean }, signal: AbortSignal): Promise<Tool[]> {
+  const listedIf = (listed: boolean, tool: Tool): Tool => (listed ? tool : { ...tool, unlisted: true });
+  const tools = [
+    bash,
+    view,
+    listedIf(!model.usesPatch, edit),
+    listedIf(model.usesPatch, patch),
+    write,
+    glob,
+    grep,
+    todoWrite,
+    askUser,
+  ];
+  for (const feature of session.project.features) tools.push(...((await feature.tools?.(session, signal)) ?? []));
+  const only = session.state.config.tools;
+  return only ? tools.filter((tool) => only.includes(tool.name)) : tools;
+}
