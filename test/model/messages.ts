@@ -1,0 +1,83 @@
+import type { Prompt, Protocol, ReplyContext } from "./types";
+import { namedEvent, outputTokens, textOf } from "./wire";
+
+const blocksOf = (content: any): any[] => (Array.isArray(content) ? content : content ? [{ text: content }] : []);
+
+const message = ({ id, model, inputTokens }: ReplyContext, content: object[], stop_reason: string | null) => ({
+  id,
+  model,
+  type: "message",
+  role: "assistant",
+  content,
+  stop_reason,
+  stop_sequence: null,
+  usage: { input_tokens: inputTokens, output_tokens: 1 },
+});
+
+export const messages: Protocol = {
+  read(body) {
+    // Deferred tools stay out of the prompt until the model asks for them; cache markers are never in it.
+    const tools = (body.tools ?? []).filter((tool: any) => !tool.defer_loading);
+    const parts: Prompt["parts"] = tools.map(({ cache_control, ...tool }: any) => ({
+      kind: "tools",
+      text: JSON.stringify(tool),
+    }));
+    const blocks = [body.system, ...(body.messages ?? []).map((entry: any) => entry.content)].flatMap(blocksOf);
+    for (const { cache_control, ...block } of blocks) {
+      if (block.type === "tool_result")
+        parts.push({ kind: "result", text: textOf(block.content), callId: block.tool_use_id });
+      else if (block.type === "tool_use") parts.push({ kind: "text", text: block.name + JSON.stringify(block.input) });
+      else parts.push({ kind: "text", text: textOf(block) });
+    }
+    return { tools: tools.map((tool: any) => ({ name: tool.name, schema: tool.input_schema })), parts };
+  },
+
+  fault(body) {
+    if (!body.max_tokens) return "max_tokens is required";
+    if (JSON.stringify(body).split('"cache_control":').length > 5) return "more than 4 cache markers";
+    const used = new Set<string>();
+    let awaited: string[] = [];
+    for (const { role, content } of body.messages) {
+      if (!blocksOf(content).length) return `empty ${role} message`;
+      for (const block of blocksOf(content)) {
+        if (block.type === "tool_result") {
+          if (!awaited.includes(block.tool_use_id)) return `no tool_use ${block.tool_use_id} before its result`;
+          awaited = awaited.filter((id) => id !== block.tool_use_id);
+        } else if (role === "user" && awaited.length) return `no tool_result for ${awaited[0]}`;
+        if ("text" in block && !block.text.trim()) return "text blocks must not be blank";
+        if (block.type !== "tool_use") continue;
+        if (!/^[\w-]{1,64}$/.test(block.id) || used.has(block.id)) return `bad or repeated tool_use id ${block.id}`;
+        used.add(block.id);
+        awaited.push(block.id);
+      }
+    }
+    if (awaited.length) return `no tool_result for ${awaited[0]}`;
+    if (body.messages[0]?.role !== "user" || body.messages.at(-1).role === "assistant")
+      return "messages must start and end with the user";
+  },
+
+  stream(reply, context) {
+    const blocks = reply.calls.map(({ id, tool, input }): [object, object[]] => [
+      { type: "tool_use", id, name: tool.name, input: {} },
+      [{ type: "input_json_delta", partial_json: input }],
+    ]);
+    if (reply.deltas.length)
+      blocks.unshift([{ type: "text", text: "" }, reply.deltas.map((text) => ({ type: "text_delta", text }))]);
+    const stop_reason = reply.cutOff ? "max_tokens" : reply.calls.length ? "tool_use" : "end_turn";
+    return [
+      namedEvent("message_start", { message: message(context, [], null) }),
+      ...blocks.flatMap(([content_block, deltas], index) => [
+        namedEvent("content_block_start", { index, content_block }),
+        ...deltas.map((delta) => namedEvent("content_block_delta", { index, delta })),
+        namedEvent("content_block_stop", { index }),
+      ]),
+      namedEvent("message_delta", {
+        delta: { stop_reason, stop_sequence: null },
+        usage: { output_tokens: outputTokens(reply) },
+      }),
+      namedEvent("message_stop"),
+    ];
+  },
+
+  whole: (text, context) => message(context, [{ type: "text", text }], "end_turn"),
+};

@@ -1,0 +1,157 @@
+import { chatCompletions } from "./chat-completions";
+import { messages } from "./messages";
+import { responses } from "./responses";
+import { findShellTool, shellInput } from "./shell-tool";
+import type { Prompt, Protocol, Reply, ScriptedReply, Step } from "./types";
+
+const PROTOCOLS: Record<string, Protocol> = {
+  "/v1/chat/completions": chatCompletions,
+  "/v1/responses": responses,
+  "/v1/messages": messages,
+};
+const MODEL = { id: "mock", object: "model", created: 0, owned_by: "yardstick", context_length: 200_000 };
+const SIDE_ANSWER = "Short answer";
+const EVENTS_PER_WRITE = 16;
+
+export interface RecordedRequest {
+  path: string;
+  body: string;
+  /** Times from `performance.now()`: the body had arrived; the reply was ready to send. */
+  receivedAt: number;
+  repliedAt: number;
+  /** Index of the script step that answered it; absent for a side request. */
+  step?: number;
+  headers: Headers;
+  /** Why it was refused as malformed. */
+  fault?: string;
+}
+
+export const callId = (step: number, index = 0) => `call_${String(step).padStart(6, "0")}${index ? `_${index}` : ""}`;
+
+/** What the model read in a request, or undefined if it was not a request to the model. */
+export const promptOf = (request: RecordedRequest): Prompt | undefined =>
+  request.body ? PROTOCOLS[request.path]?.read(JSON.parse(request.body)) : undefined;
+
+/** A loopback model server that plays one script at a time and records every request. */
+export class ModelServer {
+  /** Answers requests that are not steps of the script, such as those for a title or a summary. */
+  side: Step = { text: SIDE_ANSWER };
+  private script: Step[] = [];
+  private next = 0;
+  private requests: RecordedRequest[] = [];
+  private readonly server = Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    idleTimeout: 0,
+    fetch: (request) => this.handle(request),
+  });
+  readonly origin = this.server.url.origin;
+
+  /**
+   * A `strict` server, for tests, refuses what the real APIs refuse, and any request with tools is a step. A lenient
+   * one, for measuring other agents too, takes as a step only a request that offers a shell and answers the last call.
+   */
+  constructor(private readonly strict = false) {}
+
+  /** Starts a script. The returned list fills as requests arrive. */
+  play(script: Step[]): RecordedRequest[] {
+    this.script = script;
+    this.next = 0;
+    return (this.requests = []);
+  }
+
+  stop() {
+    return this.server.stop(true);
+  }
+
+  private async handle(request: Request): Promise<Response> {
+    const body = await request.text();
+    const record = {
+      path: new URL(request.url).pathname,
+      body,
+      headers: request.headers,
+      receivedAt: performance.now(),
+      repliedAt: 0,
+    };
+    this.requests.push(record);
+    const response = await this.respond(record);
+    record.repliedAt = performance.now();
+    return response;
+  }
+
+  private async respond(record: RecordedRequest): Promise<Response> {
+    const inputTokens = Math.ceil(record.body.length / 4);
+    if (record.path === "/v1/models") return Response.json({ object: "list", data: [MODEL] });
+    if (record.path === "/v1/messages/count_tokens") return Response.json({ input_tokens: inputTokens });
+    const protocol = PROTOCOLS[record.path];
+    if (!protocol || !record.body) return Response.json({ error: { message: "not found" } }, { status: 404 });
+
+    const body = JSON.parse(record.body);
+    const context = { id: `reply_${this.requests.length}`, model: body.model, inputTokens };
+    if (this.strict) record.fault = hasLoneSurrogate(body) ? "lone surrogate" : protocol.fault(body);
+    if (record.fault) return failure(400, record.fault);
+    if (!body.stream) return Response.json(protocol.whole(SIDE_ANSWER, context));
+    const prompt = protocol.read(body);
+    const step = this.advance(prompt, record) ?? this.side;
+    const result = typeof step === "function" ? await step(body) : step;
+    if (result instanceof Response) return result;
+    if ("status" in result) return failure(result.status, result.message ?? "scripted failure", result.headers);
+    const events = protocol.stream(toReply(result, prompt, record.step ?? 0), context);
+    return eventStream(events.slice(0, result.events), result.hang);
+  }
+
+  private advance(prompt: Prompt, record: RecordedRequest): Step | undefined {
+    const step = this.script[this.next];
+    const previous = this.script[this.next - 1];
+    const awaited = previous && "shell" in previous ? callId(this.next - 1) : undefined;
+    const isStep = this.strict
+      ? prompt.tools.length > 0
+      : findShellTool(prompt.tools) && (!awaited || prompt.parts.some((part) => part.callId === awaited));
+    if (this.strict && isStep && !step) return { status: 400, message: "the script has ended" };
+    if (!step || !isStep) return undefined;
+    record.step = this.next++;
+    return step;
+  }
+}
+
+function toReply({ text, deltas, calls = [], shell, cutOff }: ScriptedReply, prompt: Prompt, step: number): Reply {
+  const tool = findShellTool(prompt.tools)!;
+  const named = calls.map(([name, input]) => ({
+    tool: prompt.tools.find((each) => each.name === name) ?? { name, schema: {} },
+    input: typeof input === "string" ? input : JSON.stringify(input),
+  }));
+  const all = shell === undefined ? named : [{ tool, input: shellInput(tool, shell) }, ...named];
+  return {
+    deltas: deltas ?? (text ? [text] : []),
+    calls: all.map((call, index) => ({ ...call, id: callId(step, index) })),
+    cutOff,
+  };
+}
+
+const hasLoneSurrogate = (value: unknown): boolean =>
+  typeof value === "string"
+    ? !value.isWellFormed()
+    : typeof value === "object" && Object.values(value ?? {}).some(hasLoneSurrogate);
+
+const failure = (status: number, message: string, headers?: Record<string, string>) =>
+  Response.json({ type: "error", error: { type: "scripted", message } }, { status, headers });
+
+export function eventStream(events: string[], hang = false): Response {
+  const headers = { "content-type": "text/event-stream" };
+  if (hang)
+    return new Response(new ReadableStream({ start: (controller) => controller.enqueue(events.join("")) }), {
+      headers,
+    });
+  if (events.length <= EVENTS_PER_WRITE) return new Response(events.join(""), { headers });
+  const body = new ReadableStream({
+    type: "direct",
+    async pull(controller) {
+      for (let at = 0; at < events.length; at += EVENTS_PER_WRITE) {
+        await controller.write(events.slice(at, at + EVENTS_PER_WRITE).join(""));
+        await controller.flush();
+      }
+      controller.close();
+    },
+  });
+  return new Response(body, { headers });
+}
