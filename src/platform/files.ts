@@ -9,7 +9,7 @@ export function statOf(path: string): fs.Stats | undefined {
   try {
     return fs.statSync(path, { throwIfNoEntry: false });
   } catch (error) {
-    if (errorCode(error) === "ENOTDIR" || errorCode(error) === "ENAMETOOLONG") return undefined;
+    if (/ENOTDIR|ENAMETOOLONG|ELOOP|INVALID_ARG_VALUE/.test(errorCode(error) ?? "")) return undefined;
     throw error;
   }
 }

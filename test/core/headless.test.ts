@@ -1,0 +1,171 @@
+import { expect, test } from "bun:test";
+import { binary } from "../support/binary";
+import { testWith } from "../support/needs";
+import { until, World } from "../support/world";
+
+const shell = (world: World, line: string) =>
+  Bun.spawn(["bash", "-c", line, binary()], { cwd: world.root, env: world.env, stderr: "pipe" });
+const question = [
+  "AskUserQuestion",
+  { questions: [{ question: "Which?", options: [{ label: "Red" }, { label: "Blue" }] }] },
+];
+
+test("a stdin that never closes does not hold up a prompt", async () => {
+  await using world = new World();
+  world.model.play([{ text: "Hi" }]);
+  expect(await world.run(["-p", "hi"], { stdin: "pipe" })).toMatchObject({
+    code: 0,
+    stdout: "Hi\n",
+    stderr: expect.stringContaining("--stdin"),
+  });
+});
+
+testWith("bash")("piped text joins the prompt, or is the prompt; --stdin waits for a slow writer", async () => {
+  await using world = new World();
+  for (const line of [
+    'echo the-diff | "$0" -p review',
+    'echo the-diff | "$0"',
+    'echo the-diff | "$0" -p -',
+    '(sleep 2.2; echo the-diff) | "$0" -p review --stdin',
+  ]) {
+    const requests = world.model.play([{ text: "Hi" }]);
+    expect(await shell(world, line).exited).toBe(0);
+    expect(requests[0].body).toContain("the-diff");
+  }
+});
+
+test("a prompt is taken as typed, even if it looks like a number or a flag", async () => {
+  await using world = new World();
+  for (const prompt of ["007", "- fix this"]) {
+    const requests = world.model.play([{ text: "Hi" }]);
+    await world.run(["-p", prompt]);
+    expect(JSON.parse(requests[0].body).messages[1].content).toStartWith(prompt);
+  }
+});
+
+test("with nobody there, an approval and a question are refused, to the model and in the result", async () => {
+  await using world = new World();
+  const requests = world.model.play([
+    { calls: [["bash", { command: "npm install left-pad" }], question] },
+    { text: "I could not." },
+  ]);
+  const { refusals } = JSON.parse((await world.run(["-p", "go", "-f", "json"])).stdout);
+  expect(refusals).toMatchObject([
+    { tool: "bash", subject: "npm install left-pad", reason: expect.stringContaining("--permission max") },
+    { tool: "AskUserQuestion" },
+  ]);
+  expect(requests[1].body.match(/nobody is there/g)).toHaveLength(2);
+});
+
+test("on a terminal, -p shows its progress and asks", async () => {
+  await using world = new World();
+  const requests = world.model.play([
+    { calls: [["bash", { command: "touch made # \r\x1b[2K" }], question] },
+    { text: "All done" },
+  ]);
+  let screen = "";
+  const terminal = { data: (_, bytes) => (screen += Buffer.from(bytes)) };
+  const child = Bun.spawn([binary(), "-p", "go", "--permission", "ask"], { cwd: world.root, env: world.env, terminal });
+  await until("the permission prompt", () => screen.includes("Allow?"));
+  expect(screen).toContain("touch made # ␍␛[2K");
+  child.terminal.write("y\n");
+  await until("the question", () => screen.includes("2. Blue"));
+  child.terminal.write("2\n");
+  expect(await child.exited).toBe(0);
+  await until("the answer", () => screen.includes("All done"));
+  expect([world.exists("made"), screen.includes("✓ bash"), requests[1].body.includes("→ Blue")]).toEqual([
+    true,
+    true,
+    true,
+  ]);
+});
+
+test("a continued session does not keep the rights of an earlier command line", async () => {
+  await using world = new World();
+  world.model.play([
+    { text: "One" },
+    { calls: [["write", { file_path: "../outside", content: "x" }]] },
+    { text: "Two" },
+  ]);
+  await world.run(["-p", "one", "--yolo"]);
+  await world.run(["-p", "two", "--continue"]);
+  expect(world.exists("../outside")).toBe(false);
+});
+
+test("without credentials it says what to set", async () => {
+  await using world = new World({ env: { LOCAL_ENDPOINT: undefined, PANDO_AGENTS_CODER_MODEL: undefined } });
+  expect(await world.run(["-p", "go"])).toMatchObject({
+    code: 1,
+    stdout: "",
+    stderr: expect.stringMatching(/ANTHROPIC_API_KEY[^]*LOCAL_ENDPOINT/),
+  });
+  const { code, stdout } = await world.run(["-p", "go", "-f", "json", "--model", "openai.some-model"]);
+  expect(code).toBe(1);
+  expect(JSON.parse(stdout)).toMatchObject({
+    ok: false,
+    state: "failed",
+    error: { code: "missing_key", message: expect.stringContaining("OPENAI_API_KEY") },
+  });
+});
+
+test("a quota that is gone gives one failure object and a non-zero exit", async () => {
+  await using world = new World();
+  world.model.play([{ status: 429, message: "You exceeded your current quota" }]);
+  const { code, stdout } = await world.run(["-p", "go", "-f", "json"]);
+  expect([code, JSON.parse(stdout)]).toMatchObject([1, { ok: false, state: "failed", error: { code: "quota" } }]);
+});
+
+test.each([
+  [["--nonsense"], "--nonsense"],
+  [["-p", "go", "-f", "xml"], "text, json, stream-json"],
+  [["-p", ""], "no prompt"],
+  [["-p", "fix", "it"], "quotes"],
+  [["fix the test"], "pando -p"],
+  [["sessions", "frobnicate"], "pando sessions --help"],
+  [["sessions", "delete"], "<id...> is missing"],
+  [["-p", "go", "-c", "/no/such/folder"], "not a folder"],
+])("bad usage %j exits with 2 and says why", async (args, hint) => {
+  await using world = new World();
+  expect(await world.run(args)).toMatchObject({ code: 2, stdout: "", stderr: expect.stringContaining(hint) });
+});
+
+test("--version and --help touch nothing", async () => {
+  await using world = new World();
+  expect((await world.run(["--version"])).stdout).toMatch(/^pando \d+\.\d+\.\d+/);
+  expect((await world.run(["--help"])).stdout).toMatch(/sessions[^]*--permission/);
+  expect((await world.run(["help", "sessions", "export"])).stdout).toContain("--output FILE");
+  expect(world.exists(".pando")).toBe(false);
+});
+
+testWith("bash")(
+  "1 MB of JSON reaches a slow reader whole, and a reader that leaves ends the run quietly",
+  async () => {
+    await using world = new World();
+    const text = "word ".repeat(200_000);
+    world.model.play([{ text }, { text }]);
+    expect(JSON.parse(await shell(world, '"$0" -p go -f json | (sleep 0.5; cat)').stdout.text()).response).toBe(text);
+    const cut = shell(world, '"$0" -p go -f stream-json | head -1');
+    expect([JSON.parse(await cut.stdout.text()).type, await cut.stderr.text()]).toEqual(["turn.started", ""]);
+  },
+);
+
+test("streamed events are flushed line by line, and end with the result", async () => {
+  await using world = new World();
+  const gate = Promise.withResolvers();
+  world.model.play([{ shell: "echo hi" }, () => gate.promise]);
+  let output = "";
+  for await (const bytes of world.spawn(["-p", "go", "-f", "stream-json"]).stdout) {
+    if ((output += Buffer.from(bytes)).includes('"tool.finished"')) gate.resolve({ deltas: ["Do", "ne"] });
+  }
+  const events = output
+    .trimEnd()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  expect(
+    events
+      .filter(({ channel }) => channel === "text")
+      .map(({ text }) => text)
+      .join(""),
+  ).toBe("Done");
+  expect(events.at(-1)).toMatchObject({ type: "result", ok: true, response: "Done" });
+});
