@@ -1,0 +1,37 @@
+import { callSubject, plural } from "./text";
+import type { ToolItem } from "./view";
+
+const VERBS: Record<string, string> = {
+  bash: "Run",
+  view: "Read",
+  edit: "Edit",
+  write: "Write",
+  patch: "Patch",
+  glob: "Find",
+  grep: "Search",
+  fetch: "Fetch",
+  TodoWrite: "To-dos",
+  AskUserQuestion: "Ask",
+};
+
+/** Tools whose result says nothing new to the user, and so is shown only on request. */
+const QUIET = new Set(["view", "glob", "grep", "fetch", "TodoWrite"]);
+
+export const verbOf = (tool: string): string => VERBS[tool] ?? tool;
+
+/** A call's heading: what it does, to what, and how it went. */
+export function describeCall(call: ToolItem): { verb: string; subject: string; summary: string; quiet: boolean } {
+  const quiet = call.status === "ok" && QUIET.has(call.name);
+  return { verb: verbOf(call.name), subject: callSubject(call.input, 400), summary: summaryOf(call, quiet), quiet };
+}
+
+function summaryOf({ status, display, text }: ToolItem, quiet: boolean): string {
+  if (status === "refused" || status === "interrupted" || status === "skipped") return status;
+  if (display?.kind === "shell") return display.exitCode ? `exit ${display.exitCode}` : "";
+  if (display?.kind === "todos") return text;
+  if (display?.kind === "diff") {
+    const sum = (key: "added" | "removed") => display.files.reduce((total, file) => total + file[key], 0);
+    return `+${sum("added")} -${sum("removed")}`;
+  }
+  return quiet ? plural(text.trimEnd().split("\n").length, "line") : "";
+}

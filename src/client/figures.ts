@@ -1,0 +1,51 @@
+import { promptTokens } from "../protocol/parts";
+import type { SessionState } from "./state";
+import type { View } from "./view";
+
+/** 950, 12.3k, 140k, 1.2M. By hand, because starting `Intl` costs several megabytes. */
+export function compactNumber(count: number): string {
+  if (count < 1000) return String(Math.round(count));
+  const [scaled, unit] = count < 999_500 ? [count / 1e3, "k"] : [count / 1e6, "M"];
+  return `${Number(scaled.toFixed(scaled < 100 ? 1 : 0))}${unit}`;
+}
+
+/** 4s, 2m 05s, 1h 12m. */
+export function elapsed(ms: number): string {
+  const seconds = Math.max(0, Math.floor(ms / 1000));
+  const two = (part: number) => String(Math.floor(part) % 60).padStart(2, "0");
+  if (seconds < 60) return `${seconds}s`;
+  if (seconds < 3600) return `${Math.floor(seconds / 60)}m ${two(seconds)}s`;
+  return `${Math.floor(seconds / 3600)}h ${two(seconds / 60)}m`;
+}
+
+export function ago(at: number, now = Date.now()): string {
+  const minutes = Math.floor((now - at) / 60_000);
+  if (minutes < 1) return "just now";
+  if (minutes < 60) return `${minutes}m ago`;
+  return minutes < 1440 ? `${Math.floor(minutes / 60)}h ago` : `${Math.floor(minutes / 1440)}d ago`;
+}
+
+/** Empty if no request had a known price; ends in + if only some had. */
+export function costText({ cost, unpriced }: Pick<SessionState, "cost" | "unpriced">): string {
+  if (!cost) return "";
+  return `$${cost.toFixed(cost < 0.1 ? 3 : 2)}${unpriced ? "+" : ""}`;
+}
+
+/** How full the context is, from 0 to 1, if the model's window is known. */
+export const contextShare = ({ contextTokens, contextWindow }: SessionState): number | undefined =>
+  contextWindow ? Math.min(1, contextTokens / contextWindow) : undefined;
+
+/** The share of all prompt tokens that came from the provider's cache. */
+export const cacheShare = ({ usage }: Pick<SessionState, "usage">): number =>
+  usage.cacheRead / (promptTokens(usage) || 1);
+
+export const percent = (share: number): string => `${Math.round(share * 100)}%`;
+
+/** What a running turn is doing, in a few words. */
+export function activityOf({ retry, requests, draft, items }: View, now = Date.now()): string {
+  if (requests.length) return "Waiting for you";
+  if (retry) return retry.until > now ? `Trying again in ${elapsed(retry.until - now + 999)}` : "Trying again";
+  if (draft.text) return "Writing";
+  const running = items.slice(-20).find((item) => item.kind === "tool" && item.status === "running");
+  return running?.kind === "tool" ? `Running ${running.name}` : "Thinking";
+}
