@@ -1,0 +1,207 @@
+import TurndownService from "turndown";
+import type { Source } from "../format";
+import { unreadable } from "../limits";
+import { blocks, escapeText, fence, heading, image, link, squeeze } from "../markdown";
+import { type Cell, gridOf, nestedTable, table } from "../table";
+import { decodeMarkup } from "../text";
+
+/** What the rules use of turndown's DOM. */
+interface Element {
+  nodeName: string;
+  nodeValue: string | null;
+  textContent: string;
+  parentNode: Element | null;
+  firstChild: Element | null;
+  nextSibling: Element | null;
+  getAttribute(name: string): string | null;
+  hasAttribute(name: string): boolean;
+}
+
+type Rule = (content: string, node: Element) => string;
+
+const MOST_DEPTH = 1000;
+const UNSEEN = new Set("SCRIPT STYLE NOSCRIPT TEMPLATE svg IFRAME OBJECT NOEMBED NOFRAMES DATALIST RP".split(" "));
+const LISTS = new Set(["UL", "OL", "MENU"]);
+
+const block = (content: string): string => `\n\n${content}\n\n`;
+const numberIn = (node: Element, name: string, fallback: number): number => {
+  const value = Number.parseInt(node.getAttribute(name) ?? "");
+  return value >= 0 ? value : fallback;
+};
+
+function* children(node: Element): Generator<Element> {
+  for (let child = node.firstChild; child; child = child.nextSibling) yield child;
+}
+
+function find(node: Element, test: (node: Element) => boolean): Element | undefined {
+  for (let child = node.firstChild; child; child = child.nextSibling) {
+    const found = test(child) ? child : find(child, test);
+    if (found) return found;
+  }
+}
+
+const enclosing = (node: Element, name: string): Element | null =>
+  node.parentNode && (node.parentNode.nodeName === name ? node.parentNode : enclosing(node.parentNode, name));
+
+const rowsOf = (node: Element): Element[] =>
+  [...children(node)].flatMap((child) =>
+    child.nodeName === "TR" ? [child] : /^T(HEAD|BODY|FOOT)$/.test(child.nodeName) ? rowsOf(child) : [],
+  );
+
+const cellsOf = (row: Element): Element[] => [...children(row)].filter((cell) => /^T[DH]$/.test(cell.nodeName));
+
+/** Whether a table arranges the page, and so holds no data. */
+function isLayout(node: Element): boolean {
+  if (node.getAttribute("role") === "presentation") return true;
+  const rows = rowsOf(node).map(cellsOf);
+  if (rows.some((cells) => cells.some((cell) => cell.nodeName === "TH"))) return false;
+  return rows.flat().length === 1 || Boolean(find(node, (inner) => /^(TABLE|PRE|H[1-3])$/.test(inner.nodeName)));
+}
+
+/** Highlighters end lines with elements as often as with line breaks. */
+function codeOf(node: Element): string {
+  if (node.nodeName === "BR") return "\n";
+  if (node.nodeName === "#text") return node.nodeValue!;
+  const text = node.nodeName === "BUTTON" ? "" : [...children(node)].map(codeOf).join("");
+  return node.nodeName === "DIV" && text && !text.endsWith("\n") ? `${text}\n` : text;
+}
+
+function languageOf(pre: Element): string {
+  const holders = [find(pre, (node) => node.nodeName === "CODE"), pre, pre.parentNode, pre.parentNode?.parentNode];
+  const classes = holders.map((node) => node?.getAttribute?.("class")).join(" ");
+  return /\b(?:language|lang|highlight-source|highlight)-([\w+#-]+)/.exec(classes)?.[1] ?? "";
+}
+
+/** Parsing takes time by the square of the depth. Only elements whose end tags cannot be left out are counted. */
+function refuseDeepNesting(html: string): void {
+  let depth = 0;
+  for (const [, closing] of html.matchAll(/<(\/?)(?:div|table|[uod]l|blockquote|section|article|span)[\s>]/gi)) {
+    depth = Math.max(0, depth + (closing ? -1 : 1));
+    if (depth > MOST_DEPTH)
+      throw unreadable(`nests elements over ${MOST_DEPTH} deep, which is more than Pando converts.`);
+  }
+}
+
+export interface HtmlOptions {
+  /** What relative links are resolved against. */
+  base?: string;
+  /** Levels by which headings are lowered, to fit under one of the caller's. */
+  demote?: number;
+}
+
+export function readHtml(html: string, { base, demote = 0 }: HtmlOptions = {}): { title: string; markdown: string } {
+  refuseDeepNesting(html);
+  let title = "";
+  const cellTexts = new Map<Element, string>();
+  const nextNumbers = new Map<Element, number>();
+  const layouts = new Map<Element, boolean>();
+  const arranges = (node: Element) => layouts.get(node) ?? layouts.set(node, isLayout(node)).get(node)!;
+  const address = (url: string | null) =>
+    (url && !url.startsWith("#") && URL.parse(url, base)?.href) || url || undefined;
+
+  const cell: Rule = (content, node) => (cellTexts.set(node, content.trim()), "");
+  const headed: Rule = (content, node) => block(heading(Number(node.nodeName[1]) + demote, content));
+  const struck: Rule = (content) => (content.trim() ? `~~${content}~~` : "");
+  const list: Rule = (content, node) => {
+    const parent = node.parentNode!.nodeName;
+    const items = content.replace(/^\n+/, "").trimEnd();
+    // Editors often put a sublist beside its item instead of in it.
+    return LISTS.has(parent)
+      ? `\n${items.replace(/^(?=.)/gm, "    ")}\n`
+      : parent === "LI"
+        ? `\n${items}\n`
+        : block(items);
+  };
+
+  const rules: Record<string, Rule> = {
+    TITLE: (content) => ((title ||= squeeze(content)), ""),
+    BASE: (_, node) => ((base = address(node.getAttribute("href")) ?? base), ""),
+    H1: headed,
+    H2: headed,
+    H3: headed,
+    H4: headed,
+    H5: headed,
+    H6: headed,
+    UL: list,
+    OL: list,
+    MENU: list,
+    DEL: struck,
+    S: struck,
+    STRIKE: struck,
+    TD: cell,
+    TH: cell,
+    SUP: (content) => (/^[\w+−-]+$/.test(content) ? `<sup>${content}</sup>` : content),
+    DT: (content) => block(content.includes("**") ? content : `**${squeeze(content)}**`),
+    SUMMARY: block,
+    OPTION: (content) => `${content} `,
+    INPUT: (_, node) =>
+      node.getAttribute("type") === "checkbox" && enclosing(node, "LI")
+        ? node.hasAttribute("checked")
+          ? "[x] "
+          : "[ ] "
+        : "",
+    PRE: (_, node) => block(fence(codeOf(node), languageOf(node))),
+    IMG: (_, node) =>
+      image(node.getAttribute("alt") ?? "", address(node.getAttribute("data-src") ?? node.getAttribute("src"))),
+    math(content, node) {
+      const tex = node.getAttribute("alttext") ?? find(node, (inner) => inner.nodeName === "annotation")?.textContent;
+      return tex ? `$${squeeze(tex)}$` : content;
+    },
+    A(content, node) {
+      const href = node.getAttribute("href");
+      if (href?.startsWith("#") && /^(\\?#|[¶§\u200b🔗])?$/u.test(content.trim())) return "";
+      const url = address(href);
+      if (!content.includes("\n")) return link(content, url);
+      // A link round whole blocks goes on the first of them.
+      return content.replace(/^(#+ |- )?(.*\S)/m, (_, mark = "", text: string) => mark + link(text, url));
+    },
+    LI(content, node) {
+      const parent = node.parentNode!;
+      const number = numberIn(node, "value", nextNumbers.get(parent) ?? numberIn(parent, "start", 1));
+      nextNumbers.set(parent, number + 1);
+      const marker = parent.nodeName === "OL" ? `${number}. ` : "- ";
+      const text = content
+        .trim()
+        .replace(/^(\[[ x]\]) +/, "$1 ")
+        .replace(/\n(?=.)/g, `\n${" ".repeat(marker.length)}`);
+      return text && `\n${marker}${text}\n`;
+    },
+    TABLE(caption, node) {
+      const rows = rowsOf(node).map((row) =>
+        cellsOf(row).map((each): Cell => ({
+          text: cellTexts.get(each) ?? "",
+          colSpan: numberIn(each, "colspan", 1) || 1,
+          rowSpan: numberIn(each, "rowspan", 1) || Infinity,
+        })),
+      );
+      const outer = enclosing(node, "TABLE");
+      const body =
+        outer && !arranges(outer)
+          ? nestedTable(gridOf(rows))
+          : arranges(node)
+            ? blocks(rows.flat().map(({ text }) => text))
+            : table(gridOf(rows));
+      return block(blocks([caption.trim(), body]));
+    },
+  };
+
+  const service = new TurndownService({ hr: "---", emDelimiter: "*" });
+  service.escape = escapeText;
+  service.addRule("structure", {
+    filter: (node: Element) => Object.hasOwn(rules, node.nodeName),
+    replacement: (content, node: Element) => rules[node.nodeName]!(content, node),
+  });
+  service.addRule("unseen", {
+    filter: (node: Element) =>
+      UNSEEN.has(node.nodeName) ||
+      (node.getAttribute("aria-hidden") === "true" && /katex/.test(node.getAttribute("class") ?? "")),
+    replacement: () => "",
+  });
+  const markdown = service.turndown(html);
+  return { title, markdown };
+}
+
+export async function toMarkdown({ bytes, contentType, url }: Source): Promise<string> {
+  const { title, markdown } = readHtml(await decodeMarkup(bytes, contentType), { base: url });
+  return blocks([!/^# /m.test(markdown) && heading(1, title), markdown]);
+}

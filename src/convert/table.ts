@@ -1,0 +1,88 @@
+import { tooLarge } from "./limits";
+import { blocks, escapeLineStart } from "./markdown";
+
+const MOST_CELLS = 20_000_000;
+
+export interface Cell {
+  text: string;
+  colSpan?: number;
+  rowSpan?: number;
+}
+
+export function checkCells(count: number): void {
+  if (count > MOST_CELLS) throw tooLarge(`has a table of over ${MOST_CELLS / 1e6} million cells`);
+}
+
+/** Puts each cell in its column. A merged cell's text is in its first position, and the others are empty. */
+export function gridOf(rows: Cell[][]): string[][] {
+  /** By column, the first row that no cell from above reaches into. */
+  const freeFrom: number[] = [];
+  return rows.map((cells, row) => {
+    const texts: string[] = [];
+    for (const { text, colSpan = 1, rowSpan = 1 } of cells) {
+      while ((freeFrom[texts.length] ?? 0) > row) texts.push("");
+      for (let across = 0; across < Math.min(colSpan, 1000); across++) {
+        freeFrom[texts.length] = row + rowSpan;
+        texts.push(across ? "" : text);
+      }
+      checkCells(texts.length * rows.length);
+    }
+    return texts;
+  });
+}
+
+const cellText = (text: string): string =>
+  /[|\r\n]/.test(text)
+    ? text
+        .replace(/(\\*)\|/g, (_, slashes: string) => `${slashes}${slashes.length % 2 ? "\\" : ""}\\|`)
+        .split(/[\r\n]+/)
+        .map((line) => line.trim())
+        .filter(Boolean)
+        .join("<br>")
+    : text;
+
+/** Without the rows and columns that hold nothing, and with rows of one length. */
+function compact(grid: (string | undefined)[][]): string[][] {
+  const used = new Set<number>();
+  const rows = grid.filter((row) => {
+    let filled = false;
+    row.forEach((text, column) => text?.trim() && (used.add(column), (filled = true)));
+    return filled;
+  });
+  const columns = [...used].sort((a, b) => a - b);
+  checkCells(columns.length * rows.length);
+  return rows.map((row) => columns.map((column) => row[column]?.trim() ?? ""));
+}
+
+/** The first row is the header, as Markdown has no table without one. */
+export function table(grid: (string | undefined)[][]): string {
+  const lines = compact(grid).map((row) => `| ${row.map(cellText).join(" | ")} |`);
+  if (lines.length) lines.splice(1, 0, `|${" --- |".repeat(lines[0]!.split(/(?<!\\)\|/).length - 2)}`);
+  return lines.join("\n");
+}
+
+/** A table inside a cell of another, which Markdown cannot nest: a line for each row. */
+export const nestedTable = (grid: string[][]): string =>
+  compact(grid)
+    .map((row) => row.join(" | "))
+    .join("\n");
+
+const MOST_TITLE_ROWS = 10;
+
+/** A sheet of plain values. Lone cells above the first fuller row are titles, and are set above the table. */
+export function sheet(grid: (string | undefined)[][]): string {
+  const filled = (row: (string | undefined)[]) => row.filter((text) => text?.trim());
+  const rows = grid.filter((row) => row.some((text) => text?.trim()));
+  const header = Math.max(
+    0,
+    rows.slice(0, MOST_TITLE_ROWS + 1).findIndex((row) => filled(row).length > 1),
+  );
+  const firstColumn = rows[header]?.findIndex((text) => text?.trim()) ?? 0;
+  // Over two columns, a lone cell on the right heads its column.
+  const isTitle = (row: (string | undefined)[]) => filled(rows[header]!).length > 2 || !row[firstColumn + 1]?.trim();
+  const titles = rows.slice(0, header).every(isTitle) ? header : 0;
+  return blocks([
+    ...rows.slice(0, titles).map((row) => escapeLineStart(filled(row)[0]!.trim())),
+    table(rows.slice(titles)),
+  ]);
+}
