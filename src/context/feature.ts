@@ -2,6 +2,7 @@ import type { LogRecord } from "../platform/log";
 import type { InboxItem, TurnOutcome } from "../protocol/session";
 import type { Tool, ToolCall, ToolResult } from "../tools/tool";
 import type { Project } from "./project";
+import type { PromptCommand } from "./prompt-command";
 import type { NewInboxItem, Session } from "./session";
 
 type Eventually<T> = T | Promise<T>;
@@ -12,6 +13,8 @@ export interface Feature {
   startBackground?(project: Project): Eventually<void>;
   /** Sees what the user sent before it is queued. Returns another message to send instead, or null to send none. */
   prompt?(session: Session, item: NewInboxItem): Eventually<NewInboxItem | null | undefined>;
+  /** Slash commands that it offers. Asked when they are listed, and when a typed name is not a built-in one. */
+  commands?(project: Project): Eventually<PromptCommand[]>;
   /** Runs when messages have entered the conversation, before the model sees them. Throwing fails the turn. */
   afterDelivery?(session: Session, items: InboxItem[], signal: AbortSignal): Eventually<void>;
   /** Asked at the start of each turn. A change opens an epoch, which costs the prompt cache. */

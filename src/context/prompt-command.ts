@@ -1,0 +1,15 @@
+import type { Session } from "./session";
+
+/** A slash command that stands for a prompt: a custom command, a skill or an MCP server's prompt. */
+export interface PromptCommand {
+  /** Without the slash and without spaces. The first of a name wins, and built-in commands come first. */
+  name: string;
+  description: string;
+  /** Who offers it, such as `skill` or `mcp`. */
+  source: string;
+  hint?: string;
+  /** Names that must have values. The user is asked for those that the arguments do not give. */
+  placeholders?: string[];
+  /** The prompt. `args` is what was typed after the name and did not go into `values`. */
+  expand(input: { session: Session; args: string; values: Record<string, string> }): string | Promise<string>;
+}
