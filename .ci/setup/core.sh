@@ -1,1 +1,1 @@
-apt_install git fish tmux
+apt_install curl fish git tmux

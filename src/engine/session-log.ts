@@ -115,8 +115,7 @@ export class SessionLog {
   private summarise(events: SessionEvent[]): void {
     const next = { ...this.state, usage: { ...this.state.usage }, values: {} };
     for (const event of events) applyToState(next, event);
-    const { title = "", runtime = "native", model = null } = next.config;
-    this.project.store.summarise(this.id, { title, runtime, model, status: next.status });
+    this.project.store.summarise(this.id, next);
   }
 
   private accept(all: SessionEvent[]): void {

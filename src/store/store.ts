@@ -1,7 +1,7 @@
 import type { Database } from "bun:sqlite";
 import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { isBusy } from "../client/state";
+import { isBusy, type SessionState } from "../client/state";
 import { contentHash, randomId } from "../platform/ids";
 import { isLocked, tryLock } from "../platform/lock";
 import { PandoError } from "../protocol/errors";
@@ -15,7 +15,6 @@ const LEASE_PATIENCE_MS = 50;
 
 const SELECT_INFO = "SELECT *, (SELECT coalesce(max(seq), 0) FROM events WHERE session = id) AS seq FROM sessions";
 
-type Summary = Pick<SessionInfo, "title" | "runtime" | "model" | "status">;
 type EventRow = { seq: number; at: number; body: string };
 
 /** The sessions of one project. Events are the truth; a session's row is a summary of them, kept for lists. */
@@ -53,7 +52,8 @@ export class Store implements Disposable {
     return { ...body, seq, at };
   }
 
-  summarise(session: string, { title, runtime, model, status }: Summary, at = Date.now()): void {
+  summarise(session: string, { config, status }: SessionState, at = Date.now()): void {
+    const { title = "", runtime = "native", model = null } = config;
     this.db
       .query("UPDATE sessions SET title = ?, runtime = ?, model = ?, status = ?, updatedAt = ? WHERE id = ?")
       .run(title, runtime, model, status, at, session);
@@ -70,6 +70,10 @@ export class Store implements Disposable {
     } catch (error) {
       throw storageError(this.path, error);
     }
+  }
+
+  has(id: string): boolean {
+    return this.db.query("SELECT 1 FROM sessions WHERE id = ?").get(id) !== null;
   }
 
   /** Finds a session by its id, or by a start of it that no other shares. */

@@ -2,6 +2,7 @@ import { commandsMethods } from "../../protocol/methods/commands";
 import { delegationMethods } from "../../protocol/methods/delegation";
 import { executorMethods } from "../../protocol/methods/executor";
 import { filtersMethods } from "../../protocol/methods/filters";
+import { importMethods } from "../../protocol/methods/import";
 import { integrationsMethods } from "../../protocol/methods/integrations";
 import { knowledgeMethods } from "../../protocol/methods/knowledge";
 import { modelsMethods } from "../../protocol/methods/models";
@@ -24,4 +25,5 @@ export const AREAS: Area[] = [
   { methods: serversMethods, load: () => import("./servers") },
   { methods: delegationMethods, load: () => import("./delegation") },
   { methods: setupMethods, load: () => import("./setup") },
+  { methods: importMethods, load: () => import("./import") },
 ];

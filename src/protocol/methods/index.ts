@@ -3,6 +3,7 @@ import { commandsMethods } from "./commands";
 import { delegationMethods } from "./delegation";
 import { executorMethods } from "./executor";
 import { filtersMethods } from "./filters";
+import { importMethods } from "./import";
 import { integrationsMethods } from "./integrations";
 import { knowledgeMethods } from "./knowledge";
 import { modelsMethods } from "./models";
@@ -27,6 +28,7 @@ export const METHODS = {
   ...serversMethods,
   ...delegationMethods,
   ...setupMethods,
+  ...importMethods,
 };
 
 export type MethodName = keyof typeof METHODS;

@@ -1,0 +1,13 @@
+// A release is a flat folder of these files at one address. The install scripts know the same names.
+
+export const PLATFORMS = ["linux-x64", "linux-arm64", "darwin-x64", "darwin-arm64", "windows-x64"] as const;
+export type Platform = (typeof PLATFORMS)[number];
+
+export const VERSION_FILE = "version.txt";
+export const CHECKSUMS = "SHA256SUMS";
+
+export const archiveName = (platform: Platform): string => `pando-${platform}.tar.gz`;
+export const binaryName = (platform: Platform): string => (platform.startsWith("windows") ? "pando.exe" : "pando");
+
+export const THIS_PLATFORM =
+  `${process.platform === "win32" ? "windows" : process.platform}-${process.arch}` as Platform;
