@@ -1,0 +1,66 @@
+import type { Client } from "../client/client";
+import { RemoteClient } from "../client/remote";
+import type { Env } from "../platform/paths";
+import { selfCommand } from "../platform/self";
+import { within } from "../platform/async";
+import { endGroup } from "../platform/process";
+import { PandoError } from "../protocol/errors";
+import { openChannel } from "./channel";
+
+const START_LIMIT_MS = 60_000;
+const RETRY_MS = 20;
+
+/** What a host prints once: it listens, or another process holds its lock. */
+export const HOST_SAYS = { ready: "ready\n", taken: "taken\n" };
+
+/** A client for the project that another process serves. Calls fail with code `disconnected` once it has closed. */
+export interface Connection extends Client, Disposable {
+  readonly closed: Promise<void>;
+}
+
+/** Undefined if nothing listens there. */
+export async function connectTo(socket: string): Promise<Connection | undefined> {
+  const channel = await openChannel(socket);
+  if (!channel) return undefined;
+  const client = new RemoteClient();
+  channel.onLine = (line) => client.receive(line);
+  client.attach(channel.send);
+  return Object.assign(client, {
+    closed: channel.closed.then(() => client.detach()),
+    [Symbol.dispose]: () => channel[Symbol.dispose](),
+  });
+}
+
+export interface HostLaunch {
+  socket: string;
+  /** The arguments of a command of this program that calls `runHost` for that socket. */
+  args: string[];
+  cwd: string;
+  env: Env;
+}
+
+/** Connects to a host, first starting it, detached, if there is none. Of several that start at once, one stays. */
+export async function connectToHost({ socket, args, cwd, env }: HostLaunch): Promise<Connection> {
+  for (const deadline = Date.now() + START_LIMIT_MS; Date.now() < deadline;) {
+    const running = await connectTo(socket);
+    if (running) return running;
+    const child = Bun.spawn([...selfCommand(), ...args], {
+      cwd,
+      env,
+      detached: true,
+      stdio: ["ignore", "pipe", "pipe"],
+    });
+    child.unref();
+    const first = await within(deadline - Date.now(), child.stdout.getReader().read());
+    if (!first) {
+      await endGroup(child.pid);
+      break;
+    }
+    if (!first.value) {
+      const said = (await child.stderr.text()).trim().replace(/^pando: /gm, "");
+      throw new PandoError("host", said || `The host process ended as it started (exit code ${await child.exited}).`);
+    }
+    if (Buffer.from(first.value).toString() === HOST_SAYS.taken) await Bun.sleep(RETRY_MS);
+  }
+  throw new PandoError("host", `No host answered at ${socket} within ${START_LIMIT_MS / 1000} s. Try again.`);
+}

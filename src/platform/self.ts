@@ -1,0 +1,7 @@
+import { join } from "node:path";
+
+/** The command that starts this program again: the binary or, from source, Bun with the entry file. */
+export const selfCommand = (): string[] =>
+  Bun.isStandaloneExecutable
+    ? [process.execPath]
+    : [process.execPath, "--no-env-file", "--config=/dev/null", join(import.meta.dir, "../main.ts")];
