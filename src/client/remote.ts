@@ -2,26 +2,40 @@ import { PandoError } from "../protocol/errors";
 import type { Update } from "../protocol/events";
 import type { MethodName, Params, Result } from "../protocol/methods";
 import type { Client } from "./client";
-import type { ClientMessage, ServerMessage } from "./wire";
+import { ACKNOWLEDGE_CHARS, type ClientMessage, type ServerMessage } from "./wire";
 
 interface Subscription {
   session: string;
   seq: number;
+  /** `broken`: a connection ended in mid-stream. More deltas would garble the text, so they wait for the next event. */
+  stream?: "open" | "broken";
   listener(update: Update): void;
 }
 
 const lost = (): PandoError =>
   new PandoError("disconnected", "The connection to Pando was lost. Check that it is still running.");
 
+function deliver(subscription: Subscription, update: Update): void {
+  if (update.type !== "delta") {
+    subscription.seq = Math.floor(update.seq);
+    subscription.stream = undefined;
+  } else if (subscription.stream === "broken") return;
+  else if (update.channel !== "output") subscription.stream = "open";
+  subscription.listener(update);
+}
+
 /** A client on the far side of a channel. Subscriptions outlive a connection, and miss nothing when the next is attached. */
 export class RemoteClient implements Client {
   private send?: (text: string) => void;
   private lastId = 0;
+  private received = 0;
+  private unacknowledged = 0;
   private readonly waiting = new Map<number, PromiseWithResolvers<unknown>>();
   private readonly subscriptions = new Map<number, Subscription>();
 
   attach(send: (text: string) => void): void {
     this.send = send;
+    this.received = this.unacknowledged = 0;
     for (const [id, { session, seq }] of this.subscriptions) this.post({ id, subscribe: session, afterSeq: seq });
   }
 
@@ -30,15 +44,20 @@ export class RemoteClient implements Client {
     this.send = undefined;
     for (const { reject } of this.waiting.values()) reject(lost());
     this.waiting.clear();
+    for (const subscription of this.subscriptions.values()) subscription.stream &&= "broken";
   }
 
   receive(text: string): void {
     const message = JSON.parse(text) as ServerMessage;
+    this.received++;
+    if ((this.unacknowledged += text.length) >= ACKNOWLEDGE_CHARS) {
+      this.unacknowledged = 0;
+      this.post({ received: this.received });
+    }
     if ("subscription" in message) {
       for (const update of message.updates) {
         const subscription = this.subscriptions.get(message.subscription);
-        if (subscription && update.type !== "delta") subscription.seq = Math.floor(update.seq);
-        subscription?.listener(update);
+        if (subscription) deliver(subscription, update);
       }
       return;
     }
@@ -50,6 +69,11 @@ export class RemoteClient implements Client {
 
   call<N extends MethodName>(method: N, params: Params<N>): Promise<Result<N>> {
     return this.request({ id: ++this.lastId, method, params }) as Promise<Result<N>>;
+  }
+
+  /** Resolves when the other side has answered. */
+  async ping(): Promise<void> {
+    await this.request({ id: ++this.lastId, ping: true });
   }
 
   async subscribe(session: string, afterSeq: number, listener: (update: Update) => void): Promise<() => void> {

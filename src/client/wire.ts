@@ -5,7 +5,15 @@ import type { Update } from "../protocol/events";
 export type ClientMessage =
   | { id: number; method: string; params?: unknown }
   | { id: number; subscribe: string; afterSeq: number }
-  | { unsubscribe: number };
+  | { id: number; ping: true }
+  | { unsubscribe: number }
+  /** How many of the server's messages the client has dealt with on this connection. */
+  | { received: number };
 
 export type ServerMessage =
   { id: number; result: unknown } | { id: number; error: Failure } | { subscription: number; updates: Update[] };
+
+/** Subscriptions pause while this many characters are sent and not acknowledged. */
+export const WINDOW_CHARS = 4_000_000;
+/** A client acknowledges at least this often. */
+export const ACKNOWLEDGE_CHARS = 256_000;
