@@ -7,7 +7,14 @@ export const defaultMode = ({ permissions }: Settings, usual: PermissionMode): P
 /** What a tool call wants to do. Paths are absolute. */
 export type Access =
   | { kind: "read" | "write"; path: string }
-  | { kind: "shell"; command: string; cwd: string }
+  | {
+      kind: "shell";
+      command: string;
+      cwd: string;
+      /** Where it will run. Unset if no sandbox is on offer. */
+      sandbox?: "inside" | "outside";
+      background?: boolean;
+    }
   | {
       kind: "tool";
       /** What a `tool(…)` rule is matched against. */

@@ -13,7 +13,7 @@ export async function judge({ project, mode }: Pick<Session, "project" | "mode">
     case "write":
       return judgeWrite(project, mode, access.path);
     case "shell":
-      return (await import("./shell/judge")).judgeShell(project, mode, access.command, access.cwd);
+      return (await import("./shell/judge")).judgeShell(project, mode, access);
     case "tool": {
       const { name, effect } = access;
       const rule = denyingRule(project, "tool", matchesName(name));

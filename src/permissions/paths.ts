@@ -49,23 +49,27 @@ export const hasCredentialName = (path: string): boolean => {
 export const isCredential = (project: Project, path: string): boolean =>
   hasCredentialName(path) || project.use(credentialPaths).some((folder) => isInside(folder, path));
 
-/** Paths through which the model could widen its own rights, or get code run later. */
-function isProtected(project: Project, path: string): boolean {
-  const { root, env, dataDirectory } = project;
-  const names = shortPath(root, path).toLowerCase().split(sep);
-  const folders = [
+/** Files and folders of settings and data, Pando's and git's. */
+export function settingsPaths({ root, env, dataDirectory }: Project): string[] {
+  return [
     configDirectory(env),
     join(homeDirectory(env), ".pando"),
-    join(root, ".git"),
+    join(homeDirectory(env), ".gitconfig"),
     join(root, ".git", "hooks"),
-  ];
-  if (!isInside(dataDirectory, join(root, ".pando"))) folders.push(dataDirectory);
-  const files = [projectConfigFile(root, env) ?? [], join(homeDirectory(env), ".gitconfig")].flat();
+    projectConfigFile(root, env) ?? [],
+    isInside(dataDirectory, join(root, ".pando")) ? [] : dataDirectory,
+  ].flat();
+}
+
+/** Paths through which the model could widen its own rights, or get code run later. */
+function isProtected(project: Project, path: string): boolean {
+  const names = shortPath(project.root, path).toLowerCase().split(sep);
+  const guarded = [join(project.root, ".git"), ...settingsPaths(project), ...project.use(credentialPaths)];
   return (
     names.includes(".git") ||
     CONFIG_NAMES.includes(names.at(-1)!) ||
     /^pando(-ts)?\.db/.test(names.at(-1)!) ||
-    [...folders, ...files, ...project.use(credentialPaths)].some((entry) => isInside(realPath(entry), path))
+    guarded.some((entry) => isInside(realPath(entry), path))
   );
 }
 

@@ -51,8 +51,8 @@ export const matchesPath =
     });
   };
 
-/** `*` stands for any text in a tool's name. */
+/** `*` stands for any text in a tool's name, and `fetch` covers `fetch:example.com`. */
 export const matchesName =
   (name: string): Matches =>
   (pattern) =>
-    new RegExp(`^${pattern.split("*").map(RegExp.escape).join(".*")}$`, "s").test(name);
+    new RegExp(`^${pattern.split("*").map(RegExp.escape).join(".*")}(:.*)?$`, "s").test(name);

@@ -27,6 +27,17 @@ export async function runCalls(
   return results;
 }
 
+function resolveCall(tools: Tool[], call: Pick<CallPart, "name" | "input">): { tool: Tool; input: unknown } {
+  const tool = tools.find(({ name }) => name === call.name);
+  if (!tool) {
+    const names = tools.filter(({ unlisted }) => !unlisted).map(({ name }) => name);
+    throw toolError(`There is no tool "${call.name}". The tools are: ${names.join(", ")}.`);
+  }
+  const input = parseArguments(tool, call.input);
+  const meant = tool.forward?.(input);
+  return meant ? resolveCall(tools, meant) : { tool, input };
+}
+
 /** The one way in which a tool runs: validate, permit, run, redact, bound, store. Only a failure to store throws. */
 export async function runCall(session: Session, tools: Tool[], call: CallPart, signal: AbortSignal): Promise<Finished> {
   const { project } = session;
@@ -35,12 +46,7 @@ export async function runCall(session: Session, tools: Tool[], call: CallPart, s
   let result: ToolResult;
   let status: Finished["status"];
   try {
-    const tool = tools.find(({ name }) => name === call.name);
-    if (!tool) {
-      const names = tools.filter(({ unlisted }) => !unlisted).map(({ name }) => name);
-      throw toolError(`There is no tool "${call.name}". The tools are: ${names.join(", ")}.`);
-    }
-    const input = parseArguments(tool, call.input);
+    const { tool, input } = resolveCall(tools, call);
     const preview = tool.preview && (() => tool.preview!(input, context));
     await permit({ ...context, tool: tool.name, access: await tool.access(input, context), preview });
     const hooked = { ...context, name: tool.name, input };

@@ -30,6 +30,10 @@ export interface Tool<Input = unknown> {
   parallel?: boolean;
   /** It is left out of the request's tool list, but can be called by its name. */
   unlisted?: boolean;
+  /** It is listed only while the token budget lasts and it is not `unlisted`. Else the model finds it through `tools`. */
+  rare?: boolean;
+  /** The call that this one stands for, if any. That call goes through the pipeline in its place. */
+  forward?(input: Input): { name: string; input: string } | undefined;
   access(input: Input, context: ToolContext): Access[] | Promise<Access[]>;
   /** The changes that `run` would make, for the permission prompt. */
   preview?(input: Input, context: ToolContext): Promise<FileDiff[]>;

@@ -23,7 +23,7 @@ describe("judging a command line", async () => {
   symlinkSync(world.path("../app-old"), world.path("link"));
   const project = await world.engine.project(world.root);
   afterAll(() => world[Symbol.asyncDispose]());
-  const decide = (mode, command) => judgeShell(project, mode, command, world.root).decision;
+  const decide = (mode, command) => judgeShell(project, mode, { kind: "shell", command, cwd: world.root }).decision;
 
   test.each([
     "git status",

@@ -7,7 +7,7 @@ import { expandHome, isInside, realPath, resolvePath } from "../../platform/path
 import { shellQuote } from "../../platform/process";
 import { parseShell, type ShellWord, type SimpleCommand } from "../../platform/shell-parse";
 import type { PermissionMode } from "../../protocol/session";
-import { ALLOW, ask, deny, strictest, type Verdict } from "../access";
+import { type Access, ALLOW, ask, deny, strictest, type Verdict } from "../access";
 import { hasCredentialName, isDeniedRead, judgeRead, judgeWrite } from "../paths";
 import { denyingRule, isAllowedByRule, patternsOf } from "../rules";
 import { catastrophe, isDisk, unwrap, valuesOf } from "./dangerous";
@@ -24,7 +24,11 @@ const HAS_VERBS =
   /^(npm|pnpm|yarn|bun|deno|cargo|go|git|make|just|mvn|gradle|dotnet|swift|docker|gh|pip3?|uv|poetry|bundle|npx|bunx)$/;
 
 /** Judges every command, redirection and file argument of a command line. */
-export function judgeShell(project: Project, mode: PermissionMode, source: string, cwd: string): Verdict {
+export function judgeShell(
+  project: Project,
+  mode: PermissionMode,
+  { command: source, cwd }: Extract<Access, { kind: "shell" }>,
+): Verdict {
   const script = parseShell(source);
   const verdicts = script.commands.flatMap((command) =>
     command.routes.map((route) => judgeCommand(project, mode, command, follow(project, cwd, route))),
