@@ -3,9 +3,20 @@ import { applyToState, emptyState, type SessionState } from "../client/state";
 import { callSubject } from "../client/text";
 import { type Failure, PandoError, toFailure } from "../protocol/errors";
 import type { Update } from "../protocol/events";
+import type { Goal, GoalStatus } from "../protocol/methods/commands";
 import type { TurnOutcome } from "../protocol/session";
 import { type MainInvocation, sessionConfigOf, sessionToContinue } from "./main-flags";
 import { isTerminal, print, warn } from "./output";
+
+const GOAL_EXIT_CODES: Record<GoalStatus, number> = {
+  completed: 0,
+  running: 1,
+  blocked: 1,
+  stalled: 1,
+  cancelled: 1,
+  failed: 2,
+  timeout: 2,
+};
 
 /** What one run did, gathered from the events that it added. */
 class Report {
@@ -34,6 +45,7 @@ class Report {
 async function readPrompt({ flags, env }: MainInvocation): Promise<string> {
   if (flags.goal !== undefined && flags.prompt !== undefined)
     throw new PandoError("usage", "Give --goal or -p, not both.");
+  if (flags.goal?.trim() === "") throw new PandoError("usage", "--goal needs an objective.");
   const typed = flags.goal !== undefined ? `/goal ${flags.goal}` : flags.prompt === "-" ? undefined : flags.prompt;
   const toEnd = flags.stdin || flags.prompt === "-" || (typed === undefined && !env.PANDO_PROMPT && !isTerminal(0));
   const piped = await (await import("./stdin")).readStdin(toEnd);
@@ -73,8 +85,9 @@ async function openSession(client: Client, { flags }: MainInvocation): Promise<s
 /** `pando -p`: one prompt, its answer on stdout and nothing else there. */
 export async function runHeadless(invocation: MainInvocation): Promise<number> {
   const { flags, signal } = invocation;
-  const format = flags["output-format"] ?? "text";
+  const format = flags["output-format"] ?? (flags.goal === undefined ? "text" : "json");
   const report = new Report();
+  const startedAt = Date.now();
   let session: string | undefined;
   let outcome: TurnOutcome;
   try {
@@ -90,7 +103,17 @@ export async function runHeadless(invocation: MainInvocation): Promise<number> {
     await client.subscribe(id, (await client.call("session.get", { session: id })).seq, (update) => {
       report.take(update);
       if (format === "stream-json" && !print(JSON.stringify({ session: id, ...update }))) interrupt();
-      if (terminal) terminal.take(update);
+      // Whoever typed /undo on the command line has agreed to it already. Only a conflict is put to them.
+      if (
+        update.type === "input.requested" &&
+        update.request.kind === "permission" &&
+        update.request.tool === "undo" &&
+        !update.request.callId
+      )
+        void client
+          .call("session.answer", { session: id, id: update.request.id, reply: { kind: "allow" } })
+          .catch(() => {});
+      else if (terminal) terminal.take(update);
       else if (format === "text") logProblems(update, flags.quiet);
     });
     signal.throwIfAborted();
@@ -108,6 +131,9 @@ export async function runHeadless(invocation: MainInvocation): Promise<number> {
     ? undefined
     : (outcome.error ?? { code: outcome.status, message: `The turn was ${outcome.status}.` });
   const response = [outcome.text, ...report.outputs].filter(Boolean).join("\n\n");
+  const goal = report.state.values.goal as Goal | undefined;
+  // A later turn also touches a goal, to close one that a crash left open.
+  const pursued = goal && goal.startedAt >= startedAt ? goal : undefined;
   if (format === "text") {
     if (response) print(response);
     if (!isTerminal(2)) for (const { tool, subject, reason } of report.refusals) warn(`${tool} ${subject}: ${reason}`);
@@ -124,11 +150,24 @@ export async function runHeadless(invocation: MainInvocation): Promise<number> {
       cost: unpriced ? null : cost,
       changed_files: [...report.changedFiles],
       refusals: report.refusals,
+      ...(pursued && goalFields(pursued)),
     };
     print(format === "json" ? JSON.stringify(result, null, 2) : JSON.stringify({ type: "result", ...result }));
   }
+  if (pursued) return GOAL_EXIT_CODES[pursued.status];
   return ok ? 0 : error?.code === "usage" ? 2 : 1;
 }
+
+const goalFields = (goal: Goal) => ({
+  objective: goal.objective,
+  status: goal.status,
+  iteration: goal.iteration,
+  max_iterations: goal.maxIterations,
+  max_duration_seconds: Math.ceil(goal.maxDurationMs / 1000),
+  progress: goal.progress,
+  next_step: goal.nextStep,
+  blocked_reason: goal.reason,
+});
 
 /** Without a terminal, stderr gets only what explains a wait or a surprise. */
 function logProblems(update: Update, quiet = false): void {

@@ -10,6 +10,8 @@ export interface PromptCommand {
   hint?: string;
   /** Names that must have values. The user is asked for those that the arguments do not give. */
   placeholders?: string[];
+  /** Words beyond one for each placeholder go to `args`. Otherwise the last placeholder takes them. */
+  takesText?: boolean;
   /** The prompt. `args` is what was typed after the name and did not go into `values`. */
   expand(input: { session: Session; args: string; values: Record<string, string> }): string | Promise<string>;
 }

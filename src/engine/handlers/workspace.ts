@@ -1,4 +1,25 @@
+import { sessionChanges } from "../../commands/undo/changes";
+import { listFolder, readFile, searchText, writeFile } from "../../commands/workspace/files";
+import { promptHistory } from "../../commands/workspace/history";
+import { summariseUsage } from "../../commands/workspace/usage";
 import type { workspaceMethods } from "../../protocol/methods/workspace";
 import type { Handlers } from "../handler";
 
-export const handlers: Handlers<typeof workspaceMethods> = {};
+const settings = () => import("../../commands/workspace/settings");
+
+export const handlers: Handlers<typeof workspaceMethods> = {
+  "settings.describe": async (_, project) => (await settings()).describeSettings(project),
+  "settings.set": async ({ scope, path, value }, project) =>
+    (await settings()).changeSetting(project, scope, path, value),
+  "settings.unset": async ({ scope, path }, project) =>
+    (await settings()).changeSetting(project, scope, path, undefined),
+  "files.list": ({ path, limit }, project) => listFolder(project, path, limit),
+  "files.find": async ({ query, limit }, project) =>
+    (await import("../../commands/workspace/find")).findPaths(project, query, limit),
+  "files.search": (search, project) => searchText(project, search),
+  "files.read": ({ path }, project) => readFile(project, path),
+  "files.write": ({ path, text, hash }, project) => writeFile(project, path, text, hash),
+  "session.changes": ({ session }, project) => sessionChanges(project.session(session)),
+  "prompt.history": ({ limit }, { store }) => promptHistory(store, limit),
+  "usage.summary": ({ days }, { store }) => summariseUsage(store, days),
+};

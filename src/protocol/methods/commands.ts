@@ -1,1 +1,102 @@
-export const commandsMethods = {};
+import * as v from "valibot";
+import type { FileDiff } from "../display";
+import { returns } from "./method";
+
+const session = v.string();
+
+export interface CommandInfo {
+  /** Without the slash. */
+  name: string;
+  aliases: string[];
+  description: string;
+  /** Its arguments, such as `<objective>` or `[lite|full]`. One that starts with `<` is required. */
+  hint: string;
+  /** Words to complete its first argument with. */
+  options: string[];
+  /** Names that its prompt needs values for. The engine asks for those that are not given. */
+  placeholders: string[];
+  /** `builtin`, `user`, `project`, or the feature that contributed it. */
+  source: string;
+  /** A `mode` holds from the next turn, an `instruction` is a prompt, and only the user may run one of kind `user`. */
+  kind: "mode" | "instruction" | "user";
+  /** Why the agent may not run it, for kind `user`. */
+  reason?: string;
+}
+
+export type GoalStatus = "running" | "completed" | "blocked" | "stalled" | "failed" | "timeout" | "cancelled";
+
+/** A session's last goal is its value with the key `goal`. */
+export interface Goal {
+  objective: string;
+  status: GoalStatus;
+  iteration: number;
+  maxIterations: number;
+  maxDurationMs: number;
+  startedAt: number;
+  endedAt?: number;
+  progress?: string;
+  nextStep?: string;
+  /** Why it ended, unless it was completed. */
+  reason?: string;
+}
+
+export interface RewindPreview {
+  /** The first message that is taken back, to offer for editing. Empty for a redo. */
+  prompt: string;
+  /** How many of the user's messages go or come back. */
+  messages: number;
+  /** What would happen to each file. `conflict` says why that would lose someone else's change. */
+  files: (FileDiff & { conflict?: string })[];
+  /** Commands and calls whose effects cannot be restored. */
+  unrestorable: string[];
+}
+
+const rewindTarget = {
+  session,
+  /** The last message, the last rewind, or the `seq` of a user's message: that one goes too. */
+  to: v.union([v.picklist(["undo", "redo"]), v.pipe(v.number(), v.integer())]),
+  restore: v.optional(v.picklist(["both", "conversation", "files"]), "both"),
+};
+
+export const commandsMethods = {
+  "command.list": {
+    description: "Every slash command, and what is wrong with the files of those that did not load",
+    params: v.object({}),
+    result: returns<{ commands: CommandInfo[]; warnings: string[] }>(),
+    readOnly: true,
+  },
+  "command.run": {
+    description: "Run a slash command. What it prints arrives as events, and what it starts as a turn",
+    params: v.object({
+      session,
+      name: v.string(),
+      args: v.optional(v.string(), ""),
+      /** For its placeholders, by name. */
+      values: v.optional(v.record(v.string(), v.string()), {}),
+      attended: v.optional(v.boolean(), true),
+    }),
+    result: returns<{ queued: boolean }>(),
+  },
+  "session.modes": {
+    description: "The modes that are on, such as caveman or superpowers, each with its level or focus",
+    params: v.object({ session }),
+    result: returns<{ name: string; value: string }[]>(),
+    readOnly: true,
+  },
+  "session.previewRewind": {
+    description: "What an undo, a redo or a rewind to an earlier message would do",
+    params: v.object(rewindTarget),
+    result: returns<RewindPreview>(),
+    readOnly: true,
+  },
+  "session.rewind": {
+    description: "Undo, redo or rewind. If files conflict it fails with code `conflict`, unless told what to do",
+    params: v.object({ ...rewindTarget, conflicts: v.optional(v.picklist(["keep", "overwrite"])) }),
+    result: returns<RewindPreview>(),
+  },
+  "db.compact": {
+    description: "Give the database's free space back to the disk. Sizes are in bytes",
+    params: v.object({}),
+    result: returns<{ file: string; before: number; after: number }>(),
+  },
+};

@@ -1,1 +1,173 @@
-export const workspaceMethods = {};
+import * as v from "valibot";
+import type { FileDiff } from "../display";
+import type { Usage } from "../parts";
+import { returns } from "./method";
+
+const upTo = (most: number, usual: number) =>
+  v.optional(v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(most)), usual);
+
+export const SETTING_SCOPES = ["user", "project"] as const;
+export type SettingScope = (typeof SETTING_SCOPES)[number];
+
+/** What a form needs to draw one input. */
+export interface SettingField {
+  /** For `settings.set`. An item of a list is named by its `id` if it has one, else by its index. */
+  path: string[];
+  /** `string`, `number`, `boolean`, `picklist`, `array`, `record`, `object` (an item of those two), or other: edit as JSON. */
+  type: string;
+  /** The type of the items of an `array` or `record`. */
+  itemType?: string;
+  options?: readonly unknown[];
+  description: string;
+  default?: unknown;
+  required?: boolean;
+  /** It is masked, and can be saved only to the user's file or as `env:NAME`. */
+  secret?: boolean;
+}
+
+export interface SettingEntry extends SettingField {
+  /** The path with dots. */
+  key: string;
+  /** The first part of the path, or `general` for a plain top-level key. */
+  section: string;
+  /** The value in force, masked. Absent if it is not set, and for an `object` or a container of them: their keys follow. */
+  value?: unknown;
+  /** What each file says, masked. Edit a list from here, since `value` may join both. Masked parts may be sent back. */
+  saved: Partial<Record<SettingScope, unknown>>;
+  source: "default" | SettingScope | "environment" | "flag";
+  /** The keys of a new item, with paths relative to it, if `itemType` is `object`. */
+  fields?: SettingField[];
+  /** Why it cannot be changed, if so. */
+  locked?: string;
+}
+
+export interface SettingsDescription {
+  /** Where each scope is saved. The files need not exist yet. */
+  files: Record<SettingScope, string>;
+  sections: { name: string; description: string }[];
+  entries: SettingEntry[];
+}
+
+export interface SettingSaved {
+  file: string;
+  /** Why the saved value is not in force, if so. Show it. */
+  warning?: string;
+}
+
+export interface FileEntry {
+  name: string;
+  /** Relative to the project, with `/`. */
+  path: string;
+  kind: "file" | "folder";
+}
+
+export interface FileContent {
+  path: string;
+  /** Without a BOM, and with LF line ends. */
+  text: string;
+  /** Give it to `files.write`. */
+  hash: string;
+}
+
+export interface FileMatch {
+  path: string;
+  /** From 1. */
+  line: number;
+  text: string;
+}
+
+export interface UsageTotals {
+  usage: Usage;
+  /** US dollars, for the requests whose price is known; `unpriced` counts the others. */
+  cost: number;
+  unpriced: number;
+  requests: number;
+  tokensSaved: number;
+}
+
+export interface UsageSummary {
+  total: UsageTotals;
+  /** Every local day of the period, oldest first, as YYYY-MM-DD. */
+  days: (UsageTotals & { day: string })[];
+  /** These two have the dearest first. A session includes its sub-agents. */
+  models: (UsageTotals & { model: string })[];
+  sessions: (UsageTotals & { session: string; title: string })[];
+}
+
+const settingAddress = {
+  path: v.pipe(v.array(v.pipe(v.string(), v.nonEmpty())), v.nonEmpty(), v.maxLength(16)),
+  scope: v.optional(v.picklist(SETTING_SCOPES), "user"),
+};
+
+export const workspaceMethods = {
+  "settings.describe": {
+    description: "Every setting with its type, default, masked value and source, for drawing a form",
+    params: v.object({}),
+    result: returns<SettingsDescription>(),
+    readOnly: true,
+  },
+  "settings.set": {
+    description: "Save one setting and leave the rest of the file as it is. Numbers and switches may be given as text",
+    params: v.object({ ...settingAddress, value: v.unknown() }),
+    result: returns<SettingSaved>(),
+  },
+  "settings.unset": {
+    description: "Remove one setting, or one item of a list or table, from a file",
+    params: v.object(settingAddress),
+    result: returns<SettingSaved>(),
+  },
+  "files.list": {
+    description: "One folder of the project, folders first",
+    params: v.object({ path: v.optional(v.string(), "."), limit: upTo(100_000, 5000) }),
+    result: returns<{ entries: FileEntry[]; truncated: boolean }>(),
+    readOnly: true,
+  },
+  "files.find": {
+    description: "Files, and folders ending in /, whose paths match loosely, best first, with the matching positions",
+    params: v.object({ query: v.pipe(v.string(), v.maxLength(1000)), limit: upTo(1000, 20) }),
+    result: returns<{ path: string; indexes: number[] }[]>(),
+    readOnly: true,
+  },
+  "files.search": {
+    description: "Lines of the project's files that hold a text. Case matters only if the text has capitals",
+    params: v.object({
+      query: v.pipe(v.string(), v.nonEmpty(), v.maxLength(1000)),
+      regex: v.optional(v.boolean(), false),
+      path: v.optional(v.string(), "."),
+      limit: upTo(10_000, 200),
+    }),
+    result: returns<{ matches: FileMatch[]; truncated: boolean }>(),
+    readOnly: true,
+  },
+  "files.read": {
+    description: "A UTF-8 text file of the project, for editing",
+    params: v.object({ path: v.string() }),
+    result: returns<FileContent>(),
+    readOnly: true,
+  },
+  "files.write": {
+    description:
+      "Save a file, keeping its BOM and line ends. Fails with code `conflict` unless it still has `hash`; null creates it",
+    params: v.object({ path: v.string(), text: v.string(), hash: v.nullable(v.string()) }),
+    result: returns<{ hash: string }>(),
+  },
+  "session.changes": {
+    description:
+      "The files that a session and its sub-agents edited, each from before the first edit to after the last",
+    params: v.object({ session: v.string() }),
+    result: returns<FileDiff[]>(),
+    readOnly: true,
+  },
+  "prompt.history": {
+    description: "What the user has sent in this project, the latest first and each text once",
+    params: v.object({ limit: upTo(10_000, 200) }),
+    result: returns<string[]>(),
+    readOnly: true,
+  },
+  "usage.summary": {
+    description: "Tokens, cost and savings of the last days, by day, model and session",
+    params: v.object({ days: upTo(3660, 30) }),
+    result: returns<UsageSummary>(),
+    readOnly: true,
+  },
+};

@@ -1,1 +1,34 @@
-export const commandsSettings = {};
+import * as v from "valibot";
+import { duration, optional, section, setting, wholeNumber } from "./setting";
+
+export const CAVEMAN_LEVELS = ["lite", "full", "ultra", "wenyan"] as const;
+export const PONYTAIL_LEVELS = ["lite", "full", "ultra"] as const;
+
+export const commandsSettings = {
+  caveman: section(
+    {
+      defaultMode: optional(
+        v.picklist([...CAVEMAN_LEVELS, "off"]),
+        "How briefly sessions answer until /caveman says otherwise",
+      ),
+    },
+    "Brief answers",
+  ),
+  ponytail: section(
+    {
+      defaultMode: optional(
+        v.picklist([...PONYTAIL_LEVELS, "off"]),
+        "How little sessions build until /ponytail says otherwise",
+      ),
+    },
+    "Small changes",
+  ),
+  goal: section(
+    {
+      maxIterations: setting(wholeNumber, 20, "How many rounds a goal may take before it fails"),
+      maxDuration: setting(duration, "1h", "How long a goal may run; 0 for no limit"),
+      stallIterations: setting(wholeNumber, 3, "How many rounds in a row without progress end a goal"),
+    },
+    "Goals",
+  ),
+};

@@ -1,0 +1,108 @@
+import { clip } from "../client/text";
+import type { Project } from "../context/project";
+import type { PromptCommand } from "../context/prompt-command";
+import { messageOf } from "../protocol/errors";
+import type { CommandInfo } from "../protocol/methods/commands";
+import { badUsage, type SlashCommand } from "./command";
+import { customCommands } from "./custom";
+import { goalCommands } from "./goal";
+import { instructionCommands } from "./instructions";
+import { modeCommands } from "./modes";
+import { compactDatabase, describeCompaction } from "./storage";
+import { undoCommands } from "./undo/commands";
+
+export const BUILT_IN_COMMANDS: SlashCommand[] = [
+  ...undoCommands,
+  {
+    name: "compact",
+    aliases: ["summarize"],
+    description: "Replace the conversation so far with a summary, to free the context",
+    kind: "user",
+    reason: "it rewrites the conversation that the agent is in",
+    hint: "[what to keep]",
+    async run({ session, args }) {
+      await session.project.client.call(
+        "session.compact" as never,
+        { session: session.id, focus: args || undefined } as never,
+      );
+    },
+  },
+  ...goalCommands,
+  ...modeCommands,
+  ...instructionCommands,
+  {
+    name: "db-compact",
+    description: "Give the database's free space back to the disk",
+    kind: "user",
+    reason: "it locks the database that every session uses",
+    run: ({ session }) => ({ output: describeCompaction(compactDatabase(session.project.store)) }),
+  },
+];
+
+const fromPrompt = (command: PromptCommand): SlashCommand => ({
+  ...command,
+  hint:
+    command.hint ??
+    [...(command.placeholders ?? []), ...(command.placeholders?.length && !command.takesText ? [] : ["text"])]
+      .map((name) => `[${name}]`)
+      .join(" "),
+  kind: "instruction",
+  run: async (call) => ({ prompt: await command.expand(call) }),
+});
+
+export function infoOf(command: SlashCommand): CommandInfo {
+  const {
+    name,
+    description,
+    kind,
+    reason,
+    aliases = [],
+    hint = "",
+    options = [],
+    placeholders = [],
+    source = "builtin",
+  } = command;
+  return { name, aliases, description, hint, options, placeholders, source, kind, reason };
+}
+
+const answersTo = (name: string) => (command: SlashCommand) =>
+  [command.name, ...(command.aliases ?? [])].some((each) => each.toLowerCase() === name.toLowerCase());
+
+/** Built-in commands, then the user's and the project's, then those of features. The first of a name wins. */
+export async function allCommands(project: Project): Promise<{ commands: SlashCommand[]; warnings: string[] }> {
+  const warnings: string[] = [];
+  const offered = await Promise.all([
+    customCommands(project, warnings),
+    ...project.features.map((feature) =>
+      Promise.try(() => feature.commands?.(project) ?? []).catch((error: unknown) => {
+        warnings.push(project.secrets.redact(messageOf(error)));
+        return [];
+      }),
+    ),
+  ]);
+  const byName = new Map(BUILT_IN_COMMANDS.map((command) => [command.name, command]));
+  for (const command of offered.flat()) {
+    const name = command.name.toLowerCase();
+    if (!byName.has(name) && !BUILT_IN_COMMANDS.some(answersTo(name))) byName.set(name, fromPrompt(command));
+  }
+  return { commands: [...byName.values()], warnings };
+}
+
+/** Throws an error with code `usage` if there is none. A custom command's prefix may be left out if that is clear. */
+export async function findCommand(project: Project, written: string): Promise<SlashCommand> {
+  const name = written.replace(/^\//, "");
+  const builtIn = BUILT_IN_COMMANDS.find(answersTo(name));
+  if (builtIn) return builtIn;
+  const { commands, warnings } = await allCommands(project);
+  const short = commands.filter((each) => answersTo(`user:${name}`)(each) || answersTo(`project:${name}`)(each));
+  const command = commands.find(answersTo(name)) ?? (short.length === 1 ? short[0] : undefined);
+  if (command) return command;
+  const { go } = await import("fuzzysort");
+  const near = go(
+    name,
+    commands.map((each) => each.name),
+    { limit: 3, threshold: 0.2 },
+  ).map(({ target }) => `/${target}`);
+  const advice = near.length ? `Did you mean ${near.join(" or ")}?` : "To send it as a message, start with a space.";
+  throw badUsage([`There is no command /${clip(name, 80)}. ${advice}`, ...warnings].join("\n"));
+}

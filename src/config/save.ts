@@ -1,0 +1,142 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import * as v from "valibot";
+import { statOf, writeAtomically } from "../platform/files";
+import { contentHash } from "../platform/ids";
+import { withLock } from "../platform/lock";
+import { type Env, homeDirectory, realPath, stateDirectory } from "../platform/paths";
+import { messageOf, PandoError } from "../protocol/errors";
+import type { SettingSaved, SettingScope } from "../protocol/methods/workspace";
+import { Settings } from "../protocol/settings";
+import { isTable } from "../protocol/settings/shape";
+import { globalConfigFile, parseConfig, projectConfigFile } from "./files";
+import { normalise } from "./layer";
+import { loadConfig } from "./load";
+import { isReference, mapSecrets, MASK, maskSettings } from "./mask";
+import { editText, findPlace, type Place, put } from "./save-edit";
+import type { Secrets } from "./secrets";
+import { setTrust } from "./trust";
+
+/** What saving needs of a project. */
+export interface SettingsOwner {
+  readonly root: string;
+  readonly env: Env;
+  readonly secrets: Secrets;
+  reload(): Promise<void>;
+}
+
+export const settingsFile = ({ root, env }: SettingsOwner, scope: SettingScope): string =>
+  scope === "user" ? globalConfigFile(env) : (projectConfigFile(root, env) ?? join(root, ".pando.toml"));
+
+const contentOf = (file: string): string => (statOf(file) ? readFileSync(file, "utf8") : "");
+
+/**
+ * Saves one setting, or removes it if `value` is undefined or empty, and reloads the project. Nothing is written unless
+ * the whole file would be valid. A project file that was trusted, or needed no trust, is trusted afterwards; one that
+ * was waiting for trust still is.
+ */
+export async function saveSetting(
+  owner: SettingsOwner,
+  scope: SettingScope,
+  path: readonly string[],
+  value: unknown,
+): Promise<SettingSaved> {
+  const { root, env } = owner;
+  if (scope === "project" && root === realPath(homeDirectory(env)))
+    throw new PandoError("usage", "The home directory has no project settings. Save it to your own instead.");
+  const file = settingsFile(owner, scope);
+  const trustable = async () =>
+    scope === "project" ? (await loadConfig(root, env)).trustables.find((each) => each.file === file) : undefined;
+  let warning: string | undefined;
+  await withLock(join(stateDirectory(env), "locks", contentHash(realPath(file))), async () => {
+    const before = contentOf(file);
+    const wasTrusted = (await trustable())?.trusted ?? true;
+    const after = await edited(owner, scope, file, before, path, value);
+    if (after === before) return;
+    if (contentOf(file) !== before) throw new PandoError("conflict", `${file} has just changed. Save it again.`);
+    try {
+      writeAtomically(file, after, scope === "user" ? 0o600 : undefined);
+    } catch (error) {
+      throw new PandoError("storage", `Cannot write ${file}: ${messageOf(error)}. Nothing was saved.`);
+    }
+    const now = await trustable();
+    if (!now || now.trusted) return;
+    if (wasTrusted && contentOf(file) === after) await setTrust([now], true, env);
+    else warning = `${file} is not trusted, so its keys that need trust are ignored until you run "pando trust".`;
+  });
+  await owner.reload();
+  return { file, warning };
+}
+
+async function edited(
+  owner: SettingsOwner,
+  scope: SettingScope,
+  file: string,
+  content: string,
+  path: readonly string[],
+  given: unknown,
+): Promise<string> {
+  const bom = content.startsWith("\ufeff") ? "\ufeff" : "";
+  const text = content.slice(bom.length);
+  const document = await parseConfig(file, text);
+  const place = findPlace(document, path);
+  const refuse = (problem: string) =>
+    new PandoError("usage", `${place.names.join(".")}: ${problem}. Nothing was saved.`);
+
+  const unknown: string[][] = [];
+  const old = normalise(place.schema, place.written, []);
+  let value = unmask(normalise(place.schema, given, unknown), old, maskSettings(place.schema, old, place.secret));
+  if (unknown.length) throw refuse(`it has no key ${unknown[0]!.join(".")}`);
+  if (JSON.stringify(value)?.includes(MASK)) throw refuse("a masked secret cannot be changed in part; type it in full");
+  if (value === undefined && given === 0) throw refuse("0 means that it is not set; give another number or remove it");
+  if (Bun.deepEquals(value, old) && (value !== undefined || place.written === undefined)) return content;
+
+  const fresh = [...secretsIn(place, value)].filter(([secret]) => !secretsIn(place, old).has(secret));
+  if (scope === "project" && fresh.length)
+    throw refuse("a project's file holds no secrets; save it to your own settings, or name a variable as env:NAME");
+  const sealed = new Map<string, string>();
+  const secrets = owner.secrets as Secrets & { encrypt(secret: string): Promise<string> };
+  for (const [secret, whole] of fresh) if (whole) sealed.set(secret, await secrets.encrypt(secret));
+  value = mapSecrets(place.schema, value, (secret, whole) => (whole && sealed.get(secret)) || secret, place.secret);
+
+  const stored = value === undefined ? undefined : place.wrap(value);
+  put(document, place.keys, stored);
+  const layer = normalise(Settings, document, []) ?? {};
+  // Valibot's own messages quote the value, which may be a secret.
+  const { issues } = v.safeParse(Settings, layer, { message: (issue) => `Expected ${issue.expected ?? issue.type}` });
+  if (issues) throw new PandoError("usage", `${v.getDotPath(issues[0])}: ${issues[0].message}. Nothing was saved.`);
+
+  const result = await editText(file, text, place.keys, stored).catch(() => text);
+  const reread = await parseConfig(file, result).catch(() => undefined);
+  if (!reread || !Bun.deepEquals(withoutEmptyTables(reread), withoutEmptyTables(document)))
+    throw refuse(`${file} is laid out so that this key cannot be changed alone; edit the file yourself`);
+  return bom + result;
+}
+
+/** Removing a table's last key may or may not leave its heading. */
+function withoutEmptyTables(value: unknown): unknown {
+  if (typeof value !== "object" || value === null || value instanceof Date) return value;
+  const entries = Object.entries(value).map(([key, child]) => [key, withoutEmptyTables(child)]);
+  const kept = entries.filter(([, child]) => child !== undefined);
+  return kept.length ? Object.fromEntries(kept) : undefined;
+}
+
+function secretsIn({ schema, secret }: Place, value: unknown): Map<string, boolean> {
+  const found = new Map<string, boolean>();
+  mapSecrets(schema, value, (text, whole) => (text && !isReference(text) && found.set(text, whole), text), secret);
+  return found;
+}
+
+/** A form sends back what it was shown. Wherever that is still the masked form of the old value, the old value stays. */
+function unmask(value: unknown, old: unknown, masked: unknown): unknown {
+  if (Bun.deepEquals(value, masked)) return old;
+  if (Array.isArray(value) && Array.isArray(old) && Array.isArray(masked)) {
+    return value.map((item: unknown, at) => {
+      const alike = old.filter((_, index) => Bun.deepEquals(masked[index], item));
+      if (alike.length === 1) return alike[0];
+      return value.length < old.length ? item : unmask(item, old[at], masked[at]);
+    });
+  }
+  if (!isTable(value) || !isTable(old) || !isTable(masked)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, unmask(child, old[key], masked[key])]));
+}
