@@ -1,6 +1,6 @@
 import { messageOf, PandoError } from "../protocol/errors";
 import type { Source } from "./format";
-import { megabytes, MOST_BYTES } from "./limits";
+import { MOST_BYTES, overLimit } from "./limits";
 
 const MOST_REDIRECTS = 10;
 
@@ -24,11 +24,7 @@ export async function readBounded(
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of stream) {
-    if ((size += chunk.length) > mostBytes)
-      throw new PandoError(
-        "too_large",
-        `${name} is over the limit of ${megabytes(mostBytes)}. Use a smaller part of it.`,
-      );
+    if ((size += chunk.length) > mostBytes) throw overLimit(name, mostBytes);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);

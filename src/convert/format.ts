@@ -1,4 +1,5 @@
 import { extname } from "node:path";
+import { head } from "./text";
 
 export interface Source {
   bytes: Uint8Array;
@@ -7,6 +8,8 @@ export interface Source {
   contentType?: string;
   /** What relative links are resolved against. */
   url?: string;
+  /** An extension to go by instead of its name's. */
+  format?: string;
 }
 
 /** Pages, slides, sheets or chapters. */
@@ -27,7 +30,7 @@ export interface Format {
 export const FORMATS: Format[] = [
   {
     name: "html",
-    description: "Web page",
+    description: "web page",
     extensions: ["html", "htm", "xhtml"],
     contentType: /html/,
     mostBytes: 10e6,
@@ -48,4 +51,12 @@ export function formatOf(name: string, contentType?: string): Format | undefined
     FORMATS.find((format) => contentType && format.contentType.test(contentType.toLowerCase())) ??
     FORMATS.find((format) => format.extensions.includes(extension))
   );
+}
+
+/** The kind of binary file that the first bytes show. */
+export function signatureOf(bytes: Uint8Array): "pdf" | "zip" | "ole" | undefined {
+  const start = head(bytes, 1024);
+  if (start.startsWith("PK\x03\x04")) return "zip";
+  if (start.startsWith("\xd0\xcf\x11\xe0")) return "ole";
+  return /^\s*(\xef\xbb\xbf)?%PDF-\d|^[^<]*\n%PDF-\d\.\d\s/.test(start) ? "pdf" : undefined;
 }

@@ -10,3 +10,6 @@ export const unreadable = (problem: string): PandoError => new PandoError("unrea
 
 export const tooLarge = (problem: string): PandoError =>
   unreadable(`${problem}, which is more than Pando converts. Split it into smaller documents.`);
+
+export const overLimit = (name: string, mostBytes: number): PandoError =>
+  new PandoError("too_large", `${name} is over the limit of ${megabytes(mostBytes)}. Split it into smaller documents.`);

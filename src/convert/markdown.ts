@@ -1,7 +1,7 @@
 // How Markdown is spelt, for every format. Only what would be misread is escaped, since escapes cost tokens.
 
 const INLINE_MARKUP =
-  /\\(?=[!-/:-@[-`{-~]|$)|[*`]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|<(?=[a-zA-Z/!?])|\](?=\()|\[(?=\[)|&(?=#?\w+;)/gu;
+  /\\(?=[!-/:-@[-`{-~]|$)|[*`]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|<(?=[a-zA-Z/!?])|\](?=\()|&(?=#?\w+;)/gu;
 
 export const escapeInline = (text: string): string =>
   /[\\*`_<[\]&]/.test(text) ? text.replace(INLINE_MARKUP, "\\$&") : text;

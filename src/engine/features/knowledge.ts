@@ -1,3 +1,34 @@
 import type { Feature } from "../../context/feature";
+import { abortable } from "../../platform/async";
+import { messageOf } from "../../protocol/errors";
+import { kbIsSetUp } from "../../protocol/settings/knowledge";
 
-export const knowledgeFeatures: Feature[] = [];
+const knowledge: Feature = {
+  async startBackground(project) {
+    const { remembrances } = project.settings;
+    if (!kbIsSetUp(remembrances) || !remembrances.kbAutoImport) return;
+    (await import("../../knowledge/knowledge-base")).knowledgeBase(project).refreshInBackground();
+  },
+
+  tools: async ({ project }) =>
+    kbIsSetUp(project.settings.remembrances) ? (await import("../../knowledge/tools")).knowledgeTools : [],
+
+  async afterDelivery(session, items, signal) {
+    const { remembrances } = session.project.settings;
+    if (!remembrances.contextEnrichmentEnabled || !kbIsSetUp(remembrances)) return;
+    const parts = items.filter((item) => item.from === "user").flatMap((item) => item.parts);
+    const prompt = parts.map((part) => (part.type === "text" ? part.text : "")).join("\n");
+    if (!prompt.trim()) return;
+    const { retrieve, appendPassages } = await import("../../knowledge/enrichment");
+    try {
+      appendPassages(session, await abortable(retrieve(session, prompt), signal));
+    } catch (error) {
+      signal.throwIfAborted();
+      session.project.log("warn", "the prompt goes without passages from the knowledge base", {
+        error: messageOf(error),
+      });
+    }
+  },
+};
+
+export const knowledgeFeatures: Feature[] = [knowledge];

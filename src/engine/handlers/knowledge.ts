@@ -1,4 +1,59 @@
+import { convert, readSource } from "../../convert/convert";
+import { formatOf, FORMATS } from "../../convert/format";
+import { addDocument, applyEdit, deleteDocument, markOriginalOutdated, markOutdated } from "../../knowledge/edits";
+import { relatedTo, wantedConcepts } from "../../knowledge/graph";
+import { knowledgeBase } from "../../knowledge/knowledge-base";
+import { judgeRead } from "../../permissions/paths";
+import { resolvePath } from "../../platform/paths";
+import { PandoError } from "../../protocol/errors";
 import type { knowledgeMethods } from "../../protocol/methods/knowledge";
+import { kbIsSetUp } from "../../protocol/settings/knowledge";
 import type { Handlers } from "../handler";
 
-export const handlers: Handlers<typeof knowledgeMethods> = {};
+export const handlers: Handlers<typeof knowledgeMethods> = {
+  async "convert.document"({ path, data }, project) {
+    if (data !== undefined) return convert({ name: path, bytes: Buffer.from(data, "base64") }, project);
+    const file = resolvePath(project.root, path, project.env);
+    const verdict = judgeRead(project, "ask", file);
+    if (verdict.decision !== "allow") throw new PandoError("refused", `Refused: ${verdict.reason}.`);
+    return convert(await readSource(file, path), project);
+  },
+  "convert.formats": () => FORMATS.map(({ name, description, extensions }) => ({ name, description, extensions })),
+
+  "kb.status": (_, project) =>
+    kbIsSetUp(project.settings.remembrances) ? knowledgeBase(project).status() : { enabled: false },
+  "kb.index": ({ retryFailed }, project) => knowledgeBase(project).index(retryFailed),
+  "kb.relink": ({ force }, project) => knowledgeBase(project).relink(force),
+  "kb.search": (query, project) => knowledgeBase(project).search(query),
+  "kb.get": ({ path }, project) => knowledgeBase(project).get(path),
+  async "kb.list"({ limit, offset }, project) {
+    const base = knowledgeBase(project);
+    await base.refresh();
+    return base.catalog
+      .entries("ORDER BY updatedAt DESC, path LIMIT ? OFFSET ?", limit, offset)
+      .map(({ id, expired, ...entry }) => entry);
+  },
+  async "kb.related"({ path, limit }, project) {
+    const base = knowledgeBase(project);
+    const { id } = await base.find(path);
+    return { ...base.linksAround(id), related: relatedTo(base.catalog, id, limit, base.settings.kbWikiLinks) };
+  },
+  async "kb.wanted"({ limit }, project) {
+    const base = knowledgeBase(project);
+    await base.refresh();
+    return base.settings.kbWikiLinks ? wantedConcepts(base.catalog, limit) : [];
+  },
+  "kb.add"(document, project) {
+    const base = knowledgeBase(project);
+    return applyEdit(base, addDocument(base, document));
+  },
+  "kb.delete"({ path }, project) {
+    const base = knowledgeBase(project);
+    return applyEdit(base, deleteDocument(base, path));
+  },
+  async "kb.markOutdated"({ path, outdated }, project) {
+    const base = knowledgeBase(project);
+    if (formatOf(path)) return { path: await markOriginalOutdated(base, path, outdated) };
+    return { path: (await applyEdit(base, markOutdated(base, path, outdated))).path };
+  },
+};

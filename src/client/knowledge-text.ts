@@ -1,0 +1,53 @@
+import type { KbDocument, KbHit, KbRelated, KbSearchResult, KbWanted } from "../protocol/methods/knowledge";
+import { plural } from "./text";
+
+// The knowledge base's answers as text, for the model and the command line.
+
+const MOST_LISTED = 50;
+
+const listed = (title: string, items: string[] = []): string =>
+  items.length
+    ? `${title}: ${items.slice(0, MOST_LISTED).join(", ")}${items.length > MOST_LISTED ? ` and ${items.length - MOST_LISTED} more` : ""}`
+    : "";
+
+export const describeLinks = ({ links, backlinks }: Pick<KbDocument, "links" | "backlinks">): string[] => [
+  listed(
+    "Links",
+    links?.map(({ target, label, path }) => `[[${target}${label ? `|${label}` : ""}]] -> ${path ?? "undocumented"}`),
+  ),
+  listed(
+    "Backlinks",
+    backlinks?.map(({ path }) => path),
+  ),
+];
+
+export const describeRelated = (title: string, related: KbRelated[] = []): string =>
+  listed(
+    title,
+    related.map(({ path, score, reasons }) => `${path} (${score}: ${reasons.join("; ")})`),
+  );
+
+export const describeWanted = (wanted: KbWanted[]): string =>
+  wanted
+    .map(({ concept, count, linkedFrom }) => listed(`${concept}, wanted by ${plural(count, "document")}`, linkedFrom))
+    .join("\n") || "No concepts are wanted.";
+
+function describeHit({ path, excerpt, tags, updatedAt, outdated, links, backlinks }: KbHit): string {
+  const facts = [
+    new Date(updatedAt).toISOString().slice(0, 10),
+    outdated && "outdated",
+    listed("tags", tags),
+    links && plural(links, "link"),
+    backlinks && plural(backlinks, "backlink"),
+  ];
+  return `${path} (${facts.filter(Boolean).join("; ")})\n${excerpt.replace(/^(?=.)/gm, "  ")}`;
+}
+
+export const describeSearch = ({ results, related, warnings }: KbSearchResult): string =>
+  [
+    ...(results.length ? results.map(describeHit) : ["Nothing found."]),
+    describeRelated("Related to the first", related),
+    ...warnings,
+  ]
+    .filter(Boolean)
+    .join("\n\n");

@@ -1,0 +1,69 @@
+import { PandoError } from "../protocol/errors";
+import { isTable } from "../protocol/settings/shape";
+
+export type Fields = Record<string, unknown>;
+
+const FRONT_MATTER = /^\ufeff?---[ \t]*\r?\n((?:.*\r?\n)*?)(?:---|\.\.\.)[ \t]*(?:\r?\n|$)/;
+const MOST_CHARS = 100_000;
+
+function parseYaml(yaml: string): Fields | undefined {
+  try {
+    const value = Bun.YAML.parse(yaml) ?? {};
+    let budget = MOST_CHARS;
+    // Aliases let a few lines stand for gigabytes.
+    const json = JSON.stringify(value, (_, item: unknown) => {
+      if ((budget -= typeof item === "string" ? item.length + 1 : 1) < 0) throw new RangeError();
+      return item;
+    });
+    return isTable(value) ? (JSON.parse(json) as Fields) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Front matter that is not a YAML table counts as part of the body, so that nothing in it is lost. */
+export function splitFrontMatter(text: string): { yaml: string; fields: Fields; body: string } {
+  const match = FRONT_MATTER.exec(text.slice(0, MOST_CHARS));
+  const fields = match && parseYaml(match[1]!);
+  return match && fields
+    ? { yaml: match[1]!, fields, body: text.slice(match[0].length) }
+    : { yaml: "", fields: {}, body: text };
+}
+
+/** A field, in whatever letter case it is written. */
+export const fieldOf = (fields: Fields, ...names: string[]): unknown =>
+  Object.entries(fields).find(([key]) => names.includes(key.toLowerCase()))?.[1];
+
+/** People write `[a, b]`, a YAML list or `a, b`. */
+export const listOf = (value: unknown): string[] =>
+  (Array.isArray(value) ? value : typeof value === "string" ? value.split(",") : [value])
+    .map((item) => (typeof item === "object" || item === undefined ? "" : String(item).trim()))
+    .filter(Boolean);
+
+const keyOf = (entry: string): string | undefined =>
+  Object.keys(parseYaml(entry.split("\n")[0]!.replace(/:\s.*/s, ":")) ?? {})[0];
+
+/** Sets fields, or removes those set to undefined. All other lines, comments too, stay as they are written. */
+export function withFields(text: string, changes: Fields): string {
+  const { yaml, fields, body } = splitFrontMatter(text);
+  const newline = /\r?\n/.exec(text)?.[0] ?? "\n";
+  const entries = yaml.split(/^(?=[^\s-])/m);
+  const expected = { ...fields };
+  for (const [name, value] of Object.entries(changes)) {
+    const key = Object.keys(fields).find((each) => each.toLowerCase() === name.toLowerCase()) ?? name;
+    if (Bun.deepEquals(fields[key], value)) continue;
+    expected[key] = value;
+    const line =
+      value === undefined
+        ? ""
+        : `${/^[a-z_][\w-]*$/i.test(key) ? key : JSON.stringify(key)}: ${JSON.stringify(value)}${newline}`;
+    const at = entries.findIndex((entry) => keyOf(entry) === key);
+    entries[at < 0 ? entries.length : at] = line;
+  }
+  const edited = entries.join("");
+  if (edited === yaml) return text;
+  if (!Bun.deepEquals(parseYaml(edited), expected))
+    throw new PandoError("invalid", "The front matter cannot be changed without rewriting it. Edit the file itself.");
+  const bom = text.startsWith("\ufeff") ? "\ufeff" : "";
+  return bom + (edited && `---${newline}${edited}---${newline}`) + body.replace(/^\ufeff/, "");
+}

@@ -1,0 +1,46 @@
+import type { KbLink } from "../protocol/methods/knowledge";
+
+// A label's bar is escaped inside a table.
+const LINK = /(?<!\\)\[\[([^[\]|`\n]{1,300}?)(?:\\?\|((?:[^[\]`\n]|`[^[\]`\n]*`){0,300}))?\]\]/g;
+
+/** What targets, paths and aliases are compared by: letter case, `.md`, and space against `-` or `_` do not matter. */
+export const slugOf = (name: string): string =>
+  name
+    .normalize("NFKC")
+    .toLowerCase()
+    .trim()
+    .replaceAll("\\", "/")
+    .replace(/^(\.?\/)+|\.(md|markdown)$/g, "")
+    .replace(/[\s_-]+/g, "-");
+
+/** The links outside code, the first for each target. */
+export function linksIn(body: string): KbLink[] {
+  if (!body.includes("[[")) return [];
+  const found: KbLink[] = [];
+  const marked = body.replaceAll("\ue000", "").replace(LINK, (_, written: string, label?: string) => {
+    const target = written.trim();
+    // `#` starts the name of a section, except at the end, as in C#.
+    found.push({ target, slug: slugOf(target.replace(/#(?!#?$).+/, "")), label: label?.trim() || undefined });
+    return `\ue000${found.length - 1}\ue000`;
+  });
+  const prose = Bun.markdown.render(
+    marked,
+    { code: () => "", codespan: () => "" },
+    { noIndentedCodeBlocks: true, noHtmlBlocks: true, tables: false },
+  );
+  const links = new Map<string, KbLink>();
+  for (const [, index] of prose.matchAll(/\ue000(\d+)\ue000/g)) {
+    const link = found[Number(index)];
+    if (link?.slug && !links.has(link.slug)) links.set(link.slug, link);
+  }
+  return [...links.values()];
+}
+
+/** The slugs that lead to a document. Where several documents share one, the lowest rank has it. */
+export function namesOf(path: string, aliases: string[]): { slug: string; rank: number }[] {
+  const name = path.slice(path.lastIndexOf("/") + 1);
+  const bare = (text: string) => (/\.(md|markdown)$/i.test(text) ? text : text.replace(/\.\w+$/, ""));
+  const ranks = [[path], [name], aliases, [bare(path), bare(name)]];
+  const all = ranks.flatMap((names, rank) => names.map((each) => ({ slug: slugOf(each), rank })));
+  return [...new Map(all.toReversed().map((each) => [each.slug, each])).values()];
+}

@@ -1,0 +1,38 @@
+import { isUtf8 } from "node:buffer";
+import type { Stats } from "node:fs";
+import type { Session } from "../../context/session";
+import { convert, readSource } from "../../convert/convert";
+import { formatOf, signatureOf } from "../../convert/format";
+import { shortPath } from "../../platform/paths";
+
+/** Paging through a document converts it once. */
+const lastConverted = (): { key?: string; markdown?: string } => ({});
+
+/** A paragraph is one line, and `page` would cut a long one short. */
+export const breakLongLines = (markdown: string): string =>
+  markdown.replace(/^.{1900,}/gm, (line) => line.match(/.{1,950}(?: |$)|.{1,950}/gu)!.join("\n"));
+
+/** A document as Markdown. Undefined for a file that is to be shown, and may be edited, as the text that it is. */
+export async function documentText(
+  session: Session,
+  path: string,
+  stat: Stats,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  const format = formatOf(path);
+  if (!format || !stat.size) return undefined;
+  if (!format.binary && format.name !== "ipynb") {
+    const start = await Bun.file(path)
+      .slice(0, 1 << 20)
+      .bytes();
+    const whole = stat.size > start.length ? start.subarray(0, start.lastIndexOf(10) + 1) : start;
+    if ((isUtf8(whole) && !signatureOf(start)) || stat.size > format.mostBytes!) return undefined;
+  }
+  const last = session.use(lastConverted);
+  const key = `${path} ${stat.size} ${stat.mtimeMs} ${stat.ctimeMs}`;
+  if (last.key !== key) {
+    const { markdown } = await convert(await readSource(path, shortPath(session.project.root, path)), { signal });
+    Object.assign(last, { key, markdown: breakLongLines(markdown) });
+  }
+  return last.markdown;
+}
