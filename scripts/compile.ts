@@ -11,7 +11,7 @@ export interface CompileOptions {
 /** Compiles one binary, and returns the files that went into it. */
 export async function compile({ outfile, target, releaseUrl = "" }: CompileOptions): Promise<string[]> {
   const { metafile } = await Bun.build({
-    entrypoints: ["src/main.ts"],
+    entrypoints: ["src/main.ts", "src/convert/worker.ts"],
     target: "bun",
     // Bytecode with splitting means that a start parses nothing and loads only the chunks that it imports.
     format: "esm",

@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs";
 import { basename, dirname, parse } from "node:path";
 import { clip } from "../../client/text";
 import type { Session } from "../../context/session";
+import { formatOf } from "../../convert/format";
 import { statOf } from "../../platform/files";
 import { contentHash } from "../../platform/ids";
 import { realPath, shortPath } from "../../platform/paths";
@@ -64,6 +65,9 @@ export async function readForModel(
   }
   if (!stat.isFile())
     throw toolError(`${name} is a pipe, socket or device, not a regular file, and reading it might never end.`);
+
+  const document = formatOf(path) && (await (await import("./documents")).documentText(session, path, stat, signal));
+  if (document !== undefined) return { text: `[Converted to Markdown]\n${page(document, range)}` };
 
   const partial = stat.size > MOST_EDITED_BYTES;
   const { start, line } = partial ? await seekLine(path, range.offset ?? 1, signal) : { start: 0, line: 1 };
