@@ -107,6 +107,10 @@ export function applyToState(state: SessionState, event: SessionEvent): void {
     case "compacted":
       state.contextTokens = event.tokens;
       break;
+    case "rewound":
+      state.todos = event.todos ?? state.todos;
+      state.contextTokens = event.tokens ?? state.contextTokens;
+      break;
     case "value":
       if (event.value === null) delete state.values[event.key];
       else state.values[event.key] = event.value;

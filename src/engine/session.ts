@@ -5,6 +5,7 @@ import type { Project } from "../context/project";
 import type { NewInboxItem, Session } from "../context/session";
 import { defaultMode } from "../permissions/access";
 import { abortable } from "../platform/async";
+import { removeUnfinishedWrites } from "../platform/files";
 import { randomId } from "../platform/ids";
 import { Services } from "../platform/services";
 import { PandoError, toFailure } from "../protocol/errors";
@@ -141,7 +142,10 @@ export class EngineSession extends SessionLog implements Session, AsyncDisposabl
   /** With the lease in hand, a turn that is still open in the log belongs to a process that has gone. */
   private closeAbandonedTurn(): void {
     this.catchUp();
-    if (isBusy(this.state.status)) this.finish({ status: "interrupted", text: "" });
+    if (!isBusy(this.state.status)) return;
+    const [last] = this.project.store.read(this.id, this.state.seq - 1);
+    if (last?.type === "file.changed") removeUnfinishedWrites(last.path);
+    this.finish({ status: "interrupted", text: "" });
   }
 
   private refuseIfElsewhere(): void {

@@ -18,6 +18,15 @@ export function statOf(path: string): fs.Stats | undefined {
 export const readText = async (path: string): Promise<string | undefined> =>
   statOf(path)?.isFile() ? new Blob([fs.readFileSync(path)]).text() : undefined;
 
+const temporaryPrefix = (path: string): string => `.pando-${Bun.hash(path).toString(36)}-`;
+
+/** Removes what a process that was killed while writing this file left beside it. */
+export function removeUnfinishedWrites(path: string): void {
+  if (!statOf(dirname(path))?.isDirectory()) return;
+  const names = fs.readdirSync(dirname(path)).filter((name) => name.startsWith(temporaryPrefix(path)));
+  for (const name of names) fs.rmSync(join(dirname(path), name), { force: true });
+}
+
 /**
  * Replaces a file's content so that a crash or a full disk leaves the old one. A symbolic link stays a link, and an
  * existing file keeps its mode and owner; `mode` is for a new one.
@@ -26,7 +35,7 @@ export function writeAtomically(path: string, content: string | Uint8Array, mode
   const target = realPath(path);
   const old = statOf(target);
   fs.mkdirSync(dirname(target), { recursive: true, mode: mode === 0o600 ? 0o700 : undefined });
-  const temporary = join(dirname(target), `.pando-${randomId()}.tmp`);
+  const temporary = join(dirname(target), `${temporaryPrefix(target)}${randomId()}.tmp`);
   try {
     const fd = fs.openSync(temporary, "wx", old?.mode ?? mode);
     try {

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { Display } from "./display";
+import { Display, Todo } from "./display";
 import { InputReply, InputRequest } from "./input";
 import { AssistantPart, ImagePart, ToolSpec, Usage, UserPart } from "./parts";
 import { InboxItem, SessionConfig, TurnOutcome } from "./session";
@@ -76,7 +76,11 @@ export const EventBody = v.variant("type", [
    */
   event("compacted", { through: v.number(), summary: v.optional(v.string()), tokens: v.number() }),
   /** The conversation is again as it was just after event `to`. Rewinding to a later point redoes. */
-  event("rewound", { to: v.number() }),
+  event("rewound", {
+    to: v.number() /** The to-do list and the size of the context as they were then. */,
+    todos: v.optional(v.array(Todo)),
+    tokens: v.optional(v.number()),
+  }),
 ]);
 
 export type EventBody = v.InferOutput<typeof EventBody>;
