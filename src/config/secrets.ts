@@ -1,14 +1,19 @@
-import type { Env } from "../platform/paths";
+import { join } from "node:path";
+import { configDirectory, type Env } from "../platform/paths";
 import { Settings } from "../protocol/settings";
 import { extract } from "./layer";
 
 export const REDACTED = "[redacted by Pando]";
 
+const ENCRYPTED = "age1:";
+
+export const isEncrypted = (value: string): boolean => value.startsWith(ENCRYPTED);
+
 /** Shorter "keys" are stand-ins such as `ollama`, and replacing those would damage ordinary text. */
 const SHORTEST_SECRET = 12;
 
 const CREDENTIAL_VARIABLE =
-  /(_API_KEY|_AUTH_TOKEN|_OAUTH_TOKEN|_ADMIN_KEY)$|^(GITHUB_TOKEN|AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN|BEARER_TOKEN_BEDROCK)|AZURE_CLIENT_SECRET|PANDO_\w*(TOKEN|KEY))$/;
+  /(_API_KEY|_AUTH_TOKEN|_OAUTH_TOKEN|_ADMIN_KEY)$|^(GITHUB_TOKEN|AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN|BEARER_TOKEN_BEDROCK)|AZURE_(CLIENT_SECRET|OPENAI_AD_TOKEN)|PANDO_\w*(TOKEN|KEY))$/;
 
 const leaves = (value: unknown): string[] =>
   typeof value === "string" ? [value] : typeof value === "object" && value ? Object.values(value).flatMap(leaves) : [];
@@ -41,6 +46,21 @@ export class Secrets {
     return value?.startsWith("env:") ? this.env[value.slice(4)] : value;
   }
 
+  /** Like `resolve`, and decrypts an `age1:` value, which is redacted from then on. Throws if that fails. */
+  async reveal(value: string | undefined): Promise<string | undefined> {
+    if (!value || !isEncrypted(value)) return this.resolve(value);
+    const plain = await (await import("./age")).decrypt(this.keyFolder, value.slice(ENCRYPTED.length));
+    this.add(plain);
+    return plain;
+  }
+
+  /** A secret as it is saved. References and encrypted values stay as they are. */
+  async encrypt(value: string): Promise<string> {
+    if (!value || isEncrypted(value) || value.startsWith("env:")) return value;
+    this.add(value);
+    return ENCRYPTED + (await (await import("./age")).encrypt(this.keyFolder, value));
+  }
+
   redact = (text: string): string => {
     for (const value of this.values) text = text.replaceAll(value, REDACTED);
     return text;
@@ -52,6 +72,10 @@ export class Secrets {
     return Object.fromEntries(
       Object.entries(env).filter(([name]) => passed.includes(name) || !this.isCredential(name)),
     );
+  }
+
+  private get keyFolder(): string {
+    return join(configDirectory(this.env), "keys", this.settings.ageKeys);
   }
 
   private isCredential(name: string): boolean {

@@ -1,14 +1,30 @@
+import { withoutImages, withoutReasoning } from "../llm/fit";
+import { messageTokens, partTokens, preambleTokens, sum } from "../llm/tokens";
 import type { Message, ToolResultMessage } from "../llm/types";
 import type { EventOf } from "../protocol/events";
-import type { AssistantPart, CallPart, UserPart } from "../protocol/parts";
+import { type AssistantPart, type CallPart, promptTokens, textOf, type UserPart } from "../protocol/parts";
+import { retired } from "./retire";
 import type { Fold } from "./session";
 
-/** What the model reads, as a function of the log. It only grows, so that the provider's cache holds. */
+/** What the model reads, as a function of the log. It only grows, so that the provider's cache holds, until it is compacted. */
 export interface Conversation {
   epoch?: EventOf<"epoch">;
   messages: Message[];
-  /** The standing notes, by key. */
+  /** For each message, the last event that went into it. */
+  seqs: number[];
+  /** The standing notes, by key, and the events that set them. */
   standing: Map<string, string>;
+  standingSince: Map<string, number>;
+  /** All that the user has written, also what compaction has since replaced. */
+  said: { seq: number; text: string }[];
+  /** Whether the user has written since the model last did. */
+  userSpokeLast: boolean;
+  /** Our estimates of the tokens in the system text with the tools, and in the messages. */
+  preamble: number;
+  estimate: number;
+  /** What the provider's last count had over those estimates, and the ratio of the two. */
+  surplus: number;
+  scale: number;
   /** The calls of the last reply, until each has a result. */
   open: { call: CallPart; started: boolean; result?: ToolResultMessage }[];
   /** Text that arrived while calls were open. It must follow their results. */
@@ -24,40 +40,128 @@ function sendable(parts: AssistantPart[]): AssistantPart[] {
   return kept.slice(0, kept.findLastIndex((part) => part.type !== "reasoning") + 1);
 }
 
-function addUserParts({ messages, open, held }: Conversation, parts: UserPart[]): void {
+/** The size of the next request, in tokens. */
+export const contextTokens = ({ preamble, estimate, surplus }: Conversation): number => preamble + estimate + surplus;
+
+/** A `value` event with this key takes `"images"` or `"reasoning"` out of the history, which a provider refused. */
+export const FORGET = "conversation.forget";
+
+function push(talk: Conversation, message: Message, seq: number): void {
+  talk.messages.push(message);
+  talk.seqs.push(seq);
+  talk.estimate += messageTokens(message);
+}
+
+function addUserParts(talk: Conversation, parts: UserPart[], seq: number): void {
   const kept = parts.filter((part) => part.type !== "text" || part.text.trim());
-  if (open.length) return void held.push(...kept);
+  if (talk.open.length) return void talk.held.push(...kept);
   if (!kept.length) return;
+  const last = talk.messages.at(-1);
+  if (last?.role !== "user") return push(talk, { role: "user", parts: kept }, seq);
   // Some chat templates insist that roles alternate.
-  const last = messages.at(-1);
-  if (last?.role === "user") messages[messages.length - 1] = { role: "user", parts: [...last.parts, ...kept] };
-  else messages.push({ role: "user", parts: kept });
+  talk.messages.splice(-1, 1, { role: "user", parts: [...last.parts, ...kept] });
+  talk.seqs.splice(-1, 1, seq);
+  talk.estimate += sum(kept, partTokens);
+}
+
+function replaceMessages(talk: Conversation, messages: Message[]): void {
+  talk.messages = messages;
+  talk.estimate = sum(messages, messageTokens);
+  talk.surplus = Math.round((talk.preamble + talk.estimate) * (talk.scale - 1));
+}
+
+/**
+ * The messages after a compaction. Signatures cover the history before them, so no reasoning is kept. Standing notes
+ * that a summary replaces are repeated beside it.
+ */
+export function compactedMessages(talk: Conversation, through: number, summary?: string): Message[] {
+  const isOld = (at: number) => talk.seqs[at]! <= through;
+  const messages = talk.messages.map(withoutReasoning);
+  if (summary === undefined) return messages.map((message, at) => (isOld(at) ? retired(message) : message));
+  const notes = [...talk.standing].filter(([key, text]) => text && talk.standingSince.get(key)! <= through);
+  const parts = [...notes.map(([, text]) => text), summary].map((text): UserPart => ({
+    type: "text",
+    text: noteText(text),
+  }));
+  const kept = messages.filter((_, at) => !isOld(at));
+  const [first] = kept;
+  return first?.role === "user"
+    ? kept.with(0, { role: "user", parts: [...parts, ...first.parts] })
+    : [{ role: "user", parts }, ...kept];
 }
 
 export const conversation: Fold<Conversation> = {
-  start: () => ({ messages: [], standing: new Map(), open: [], held: [], callIds: new Set() }),
+  start: () => ({
+    messages: [],
+    seqs: [],
+    standing: new Map(),
+    standingSince: new Map(),
+    said: [],
+    userSpokeLast: false,
+    preamble: 0,
+    estimate: 0,
+    surplus: 0,
+    scale: 1,
+    open: [],
+    held: [],
+    callIds: new Set(),
+  }),
 
   apply(talk, event) {
+    const { seq } = event;
     switch (event.type) {
       case "epoch":
         talk.epoch = event;
+        talk.preamble = preambleTokens(event);
         break;
       case "user":
-        addUserParts(talk, event.parts);
+        if (event.from === "user" || !talk.said.length) talk.said.push({ seq, text: textOf(event.parts) });
+        talk.userSpokeLast ||= event.from === "user";
+        addUserParts(talk, event.parts, seq);
         break;
-      case "note":
-        if (event.key) talk.standing.set(event.key, event.text);
-        addUserParts(talk, [
-          { type: "text", text: noteText(event.text || `The earlier note on ${event.key} no longer applies.`) },
-        ]);
+      case "note": {
+        if (event.key) {
+          talk.standing.set(event.key, event.text);
+          talk.standingSince.set(event.key, seq);
+        }
+        const text = noteText(event.text || `The earlier note on ${event.key} no longer applies.`);
+        addUserParts(talk, [{ type: "text", text }], seq);
         break;
+      }
       case "assistant": {
         const parts = sendable(event.parts);
-        if (parts.length) talk.messages.push({ role: "assistant", parts, model: event.model });
+        if (parts.length) push(talk, { role: "assistant", parts, model: event.model }, seq);
+        talk.userSpokeLast = false;
         talk.open = parts.filter((part) => part.type === "call").map((call) => ({ call, started: false }));
         for (const { call } of talk.open) talk.callIds.add(call.id);
         break;
       }
+      case "usage": {
+        if (event.purpose !== "turn") break;
+        const [ours, theirs] = [talk.preamble + talk.estimate, promptTokens(event.usage) + event.usage.output];
+        // A count far below ours is that of a server which dropped input, or counts only what it had not cached.
+        talk.surplus = theirs < ours / 2 ? 0 : theirs - ours;
+        talk.scale = Math.min(Math.max(theirs / ours, 1), 1.5);
+        break;
+      }
+      case "compacted": {
+        const messages = compactedMessages(talk, event.through, event.summary);
+        talk.seqs = [
+          event.through,
+          ...talk.seqs.filter((at) => event.summary === undefined || at > event.through),
+        ].slice(-messages.length);
+        replaceMessages(talk, messages);
+        break;
+      }
+      case "value":
+        if (event.key !== FORGET) break;
+        replaceMessages(
+          talk,
+          talk.messages.map((message) =>
+            event.value === "images" ? withoutImages(message, "the provider refused it") : withoutReasoning(message),
+          ),
+        );
+        break;
       case "tool.started":
         for (const entry of talk.open) entry.started ||= entry.call.id === event.callId;
         break;
@@ -73,8 +177,8 @@ export const conversation: Fold<Conversation> = {
           images: event.images,
         };
         if (talk.open.some(({ result }) => !result)) break;
-        talk.messages.push({ role: "tool", results: talk.open.splice(0).map(({ result }) => result!) });
-        addUserParts(talk, talk.held.splice(0));
+        push(talk, { role: "tool", results: talk.open.splice(0).map(({ result }) => result!) }, seq);
+        addUserParts(talk, talk.held.splice(0), seq);
         break;
       }
     }

@@ -1,8 +1,11 @@
 import { sleep } from "../platform/async";
 import { durationMs } from "../protocol/settings/setting";
 import type { Settings } from "../protocol/settings";
+import { noUsage, promptTokens, type Usage } from "../protocol/parts";
 import { ProviderError, toProviderError } from "./errors";
-import type { ModelRequest, Reply, StreamSink } from "./types";
+import { fit } from "./fit";
+import { costOf, partTokens, requestTokens, sum } from "./tokens";
+import type { Account, ModelRequest, Reply, StreamSink } from "./types";
 import { ADAPTERS } from "./vendors";
 
 const FIRST_DELAY_MS = 500;
@@ -15,39 +18,74 @@ export interface CallOptions {
   limits: Settings["requests"];
   signal: AbortSignal;
   onDelta?: StreamSink["delta"];
+  onWarning?: StreamSink["warn"];
   /** The deltas so far are void. */
   onRetry?(retry: { attempt: number; reason: string; delayMs: number }): void;
 }
 
-/** Gets one whole reply, repeating attempts that failed for a passing reason. */
-export async function callModel(request: ModelRequest, options: CallOptions): Promise<Reply> {
-  for (let attempt = 1; ; attempt++) {
+export interface PricedReply extends Omit<Reply, "cost"> {
+  /** Estimated, and marked so, if the provider gave none. */
+  usage: Usage;
+  /** US dollars; null if the price is not known. */
+  cost: number | null;
+}
+
+/** Repeats work on an account that failed for a passing reason. `attempt` gets the account, authorized. */
+export async function withRetries<T>(
+  account: Account,
+  { limits, signal, onRetry }: CallOptions,
+  attempt: (account: Account) => Promise<T>,
+): Promise<T> {
+  let renewedAt = 0;
+  for (let count = 1; ; count++) {
     try {
-      return await attemptOnce(request, options);
+      return await attempt((await account.authorize?.(signal, renewedAt === count)) ?? account);
     } catch (thrown) {
-      options.signal.throwIfAborted();
-      const error = toProviderError(thrown, request.model.account);
-      if (!(error instanceof ProviderError) || attempt > Math.min(RETRIES[error.code] ?? 0, options.limits.maxRetries))
-        throw error;
-      const backOff = Math.min(FIRST_DELAY_MS * 2 ** (attempt - 1), LONGEST_DELAY_MS) * (0.75 + Math.random() / 4);
+      signal.throwIfAborted();
+      const error = toProviderError(thrown, account);
+      if (!(error instanceof ProviderError)) throw error;
+      if (error.status === 401 && account.authorize && !renewedAt) {
+        renewedAt = count + 1;
+        continue;
+      }
+      if (count > Math.min(RETRIES[error.code] ?? 0, limits.maxRetries)) throw error;
+      const backOff = Math.min(FIRST_DELAY_MS * 2 ** (count - 1), LONGEST_DELAY_MS) * (0.75 + Math.random() / 4);
       const delayMs = Math.round(error.retryAfterMs ?? backOff);
-      options.onRetry?.({ attempt, reason: error.message, delayMs });
-      await sleep(delayMs, options.signal);
+      onRetry?.({ attempt: count, reason: error.message, delayMs });
+      await sleep(delayMs, signal);
     }
   }
 }
 
-async function attemptOnce(request: ModelRequest, { limits, signal, onDelta }: CallOptions): Promise<Reply> {
-  const adapter = await ADAPTERS[request.model.account.vendor.wire]();
+/** Gets one whole reply. It knows nothing of sessions. */
+export async function callModel(request: ModelRequest, options: CallOptions): Promise<PricedReply> {
+  const { account, facts } = request.model;
+  const reply = await withRetries(account, options, (authorized) => attemptOnce(request, authorized, options));
+  const usage = reply.usage && promptTokens(reply.usage) ? reply.usage : estimateUsage(request, reply.parts);
+  return { ...reply, usage, cost: reply.cost ?? costOf(usage, facts.prices) };
+}
+
+export const estimateUsage = (request: ModelRequest, parts: Reply["parts"]): Usage => ({
+  ...noUsage(),
+  input: requestTokens(request),
+  output: sum(parts, partTokens),
+  estimated: true,
+});
+
+async function attemptOnce(request: ModelRequest, account: Account, options: CallOptions): Promise<Reply> {
+  const { limits, signal, onDelta: delta = () => {}, onWarning: warn = () => {} } = options;
+  const adapter = await ADAPTERS[request.model.wire]();
   signal.throwIfAborted();
   const control = new AbortController();
   const stop = () => control.abort(signal.reason);
-  const watch = (key: "firstByteTimeout" | "idleTimeout") => {
+  const watch = (key: "firstByteTimeout" | "idleTimeout" | "totalTimeout") => {
+    const what = key === "totalTimeout" ? "had not finished after" : "sent nothing for";
     const silent = () =>
-      control.abort(new ProviderError("network", `The model sent nothing for ${limits[key]} (Requests.${key})`));
+      control.abort(new ProviderError("network", `The model ${what} ${limits[key]} (Requests.${key})`));
     const ms = durationMs(limits[key]);
     return ms ? setTimeout(silent, ms) : undefined;
   };
+  const overall = watch("totalTimeout");
   let timer = watch("firstByteTimeout");
   let begun = false;
   const alive = () => {
@@ -58,7 +96,7 @@ async function attemptOnce(request: ModelRequest, { limits, signal, onDelta }: C
   };
   signal.addEventListener("abort", stop);
   try {
-    const reply = await adapter.stream(request, { alive, delta: onDelta ?? (() => {}) }, control.signal);
+    const reply = await adapter.stream(fit(request, account, warn), { alive, delta, warn }, control.signal);
     const hasContent = reply.parts.some((part) => part.type === "call" || (part.type === "text" && part.text.trim()));
     if (!hasContent && reply.stop === "end") throw new ProviderError("server", "The model's reply was empty");
     return reply;
@@ -68,6 +106,7 @@ async function attemptOnce(request: ModelRequest, { limits, signal, onDelta }: C
     throw cause;
   } finally {
     clearTimeout(timer);
+    clearTimeout(overall);
     signal.removeEventListener("abort", stop);
   }
 }

@@ -1,66 +1,123 @@
-import type { Secrets } from "../config/secrets";
-import type { Env } from "../platform/paths";
 import { PandoError } from "../protocol/errors";
-import type { Settings } from "../protocol/settings";
-import { toProviderError } from "./errors";
-import type { Account, Model } from "./types";
-import { ADAPTERS, VENDORS } from "./vendors";
+import type { ModelFacts } from "../protocol/models";
+import { type AccountEntry, accountEntries, findEntry, fromVariables, openAccount } from "./accounts";
+import { joinFacts } from "./catalogue/format";
+import type { Account, ListedModel, Model, ModelSource } from "./types";
+import type { Wire } from "./vendors";
 
-const LIST_TIMEOUT_MS = 10_000;
+export type Role = "coder" | "summarizer" | "task" | "title";
 
-export interface ModelSource {
-  settings: Settings;
-  env: Env;
-  secrets: Secrets;
-}
+/** Assumed of a model whose context window nobody states. */
+const CAUTIOUS_WINDOW = { hosted: 128_000, ownServer: 32_768 };
 
-/** The account with this id, or why it cannot be used. */
-function findAccount({ settings, env, secrets }: ModelSource, id: string): Account | PandoError | undefined {
-  const named = settings.providerAccounts.find((account) => account.id === id);
-  const configured = named ?? settings.providers[id];
-  const vendor = VENDORS[named?.type ?? id];
-  if (!vendor) return undefined;
-  const missing = (what: string) => new PandoError("missing_key", `The provider "${id}" ${what}.`);
-  if (configured?.disabled) return missing("is disabled in the settings. Enable it, or pick another with --model");
-  const apiKey = secrets.resolve(configured?.apiKey) ?? (vendor.keyEnv && env[vendor.keyEnv]);
-  const baseUrl = configured?.baseUrl ?? ((vendor.baseUrlEnv && env[vendor.baseUrlEnv]) || vendor.baseUrl);
-  if (vendor.keyEnv && !apiKey) return missing(`has no key. Set ${vendor.keyEnv}`);
-  if (!baseUrl)
-    return missing(`has no address. Set ${vendor.baseUrlEnv ?? "its baseUrl"}, such as http://localhost:8080/v1`);
-  const headers = Object.entries(configured?.extraHeaders ?? {}).map(([name, value]) => [
-    name,
-    secrets.resolve(value) ?? "",
-  ]);
-  return { id, vendor, baseUrl, apiKey, headers: Object.fromEntries(headers) };
-}
+const catalogueOf = async ({ env }: ModelSource) => (await import("./catalogue")).loadCatalogue(env);
 
-/** Resolves `<provider>.<id>`, a bare id, or nothing at all, for which it picks a model of the first usable account. */
-export async function resolveModel(source: ModelSource, name = source.settings.agents.coder.model): Promise<Model> {
-  const [prefix = "", ...rest] = name?.split(".") ?? [];
-  const named = rest.length ? findAccount(source, prefix) : undefined;
-  if (named instanceof PandoError) throw named;
-  const account = named ?? firstAccount(source);
-  const id = named ? rest.join(".") : (name ?? account.vendor.defaultModel ?? (await firstModel(account)));
-  return { name: `${account.id}.${id}`, id, account, usesPatch: /^gpt-[5-9]/.test(id) };
-}
+export const catalogueName = ({ type, vendor }: Pick<AccountEntry, "type" | "vendor">): string | null =>
+  vendor?.catalogue === undefined ? type : vendor.catalogue;
 
-function firstAccount(source: ModelSource): Account {
-  for (const id of [...source.settings.providerAccounts.map((account) => account.id), ...Object.keys(VENDORS)]) {
-    const account = findAccount(source, id);
-    if (account && !(account instanceof PandoError)) return account;
+export const windowOf = ({ facts, account }: Model): number =>
+  facts.contextWindow ?? CAUTIOUS_WINDOW[catalogueName(account) ? "hosted" : "ownServer"];
+
+/**
+ * Resolves `<provider>.<id>`, a provider alone, a bare id, or nothing at all, for which it picks a model of the first
+ * usable account. Only a server that is the sole authority on its models is asked anything.
+ */
+export async function resolveModel(
+  source: ModelSource,
+  name = source.settings.agents.coder.model,
+  role: Role = "coder",
+  signal?: AbortSignal,
+): Promise<Model> {
+  const [prefix = "", ...rest] = name?.trim().split(".") ?? [];
+  const named = prefix ? findEntry(source, prefix) : undefined;
+  const given = named ? rest.join(".") : name?.trim();
+  const account = named ? await openAccount(source, named) : await defaultAccount(source, given);
+  const vendorName = catalogueName(account);
+
+  let id = given || defaultModelOf(source, account);
+  let listed: ListedModel[] = [];
+  if (!id || vendorName || account.vendor.describesModels) {
+    const { discoverModels, rememberedModels } = await import("./listing");
+    if (vendorName) listed = await rememberedModels(account);
+    if (!id || (account.vendor.describesModels && !listed.some((model) => model.id === id)))
+      listed = (await discoverModels(account, signal)) ?? [];
   }
-  throw new PandoError(
-    "missing_key",
-    "No model is set up. Set ANTHROPIC_API_KEY or OPENAI_API_KEY, or LOCAL_ENDPOINT (such as http://localhost:8080/v1) for a server of your own.",
+  id ||= firstModel(listed);
+  if (!id)
+    throw new PandoError("provider", `${account.baseUrl} lists no models. Name one with --model ${account.id}.<id>.`);
+
+  const known = vendorName ? (await catalogueOf(source)).facts(vendorName, id) : undefined;
+  const facts = factsOf(source, account, id, known, listed);
+  const { coder, [role]: agent } = source.settings.agents;
+  if (role === "coder" ? name !== coder.fallbackModel : name === agent.model)
+    facts.contextWindow = agent.contextWindowOverride ?? facts.contextWindow;
+  const wire = wireOf(account, facts, known !== undefined);
+  return { name: `${account.id}.${id}`, id, account, wire, facts, usesPatch: /(^|[/.])gpt-[5-9]/.test(id) };
+}
+
+export const firstModel = (listed: ListedModel[]): string | undefined =>
+  (listed.find(({ tools }) => tools) ?? listed[0])?.id;
+
+export const defaultModelOf = ({ env }: ModelSource, { vendor }: Pick<AccountEntry, "vendor">): string | undefined =>
+  vendor && (fromVariables(env, vendor, "MODEL") ?? vendor.defaultModel);
+
+/** The user's word outranks the account's, and that the catalogue's. */
+export function factsOf(
+  { settings }: ModelSource,
+  account: Pick<AccountEntry, "id" | "vendor">,
+  id: string,
+  known: ModelFacts | undefined,
+  listed: ListedModel[],
+): ModelFacts {
+  const free = account.vendor?.free && { prices: { input: 0, output: 0 } };
+  // Ollama takes a name without its tag, and llama.cpp serves its one model under any name.
+  const own =
+    listed.find((model) => model.id === id || model.id === `${id}:latest`) ??
+    (free && account.vendor?.wire === "openai-chat" && listed.length === 1 ? listed[0] : undefined);
+  const { id: _, ...told } = own ?? { id };
+  return joinFacts(free, known, told, settings.models[`${account.id}.${id}`]);
+}
+
+function wireOf({ vendor, api, baseUrl, apiVersion }: Account, facts: ModelFacts, isKnown: boolean): Wire {
+  if (!vendor.wire.startsWith("openai")) return vendor.wire;
+  // Look-alikes of OpenAI's service, and Azure's dated versions, are sure to have only the older API.
+  const isLookAlike = vendor.baseUrl !== undefined && baseUrl !== vendor.baseUrl && !isKnown;
+  const choice = api ?? facts.api ?? (isLookAlike || /^\d/.test(apiVersion ?? "") ? "chat" : undefined);
+  return choice ? `openai-${choice}` : vendor.wire;
+}
+
+/** The first usable account or, for a bare id, the first whose vendor has that model. */
+export async function defaultAccount(source: ModelSource, id?: string): Promise<Account> {
+  const entries = [...accountEntries(source)].filter((entry) => entry.configured && !entry.disabled);
+  if (id && entries.length > 1) {
+    const catalogue = await catalogueOf(source);
+    const has = (entry: AccountEntry) => Number(Boolean(catalogue.facts(catalogueName(entry) ?? "", id)));
+    entries.sort((a, b) => has(b) - has(a));
+  }
+  let problem: unknown;
+  for (const entry of entries) {
+    try {
+      return await openAccount(source, entry);
+    } catch (error) {
+      problem ??= error;
+    }
+  }
+  throw (
+    problem ??
+    new PandoError(
+      "missing_key",
+      'No model is set up. Set ANTHROPIC_API_KEY or OPENAI_API_KEY, or LOCAL_ENDPOINT (such as http://localhost:8080/v1) for a server of your own. "pando doctor" lists the other providers.',
+    )
   );
 }
 
-async function firstModel(account: Account): Promise<string> {
-  const adapter = await ADAPTERS[account.vendor.wire]();
-  const [id] = await adapter.listModels(account, AbortSignal.timeout(LIST_TIMEOUT_MS)).catch((error: unknown) => {
-    throw toProviderError(error, account);
-  });
-  if (!id)
-    throw new PandoError("provider", `${account.baseUrl} lists no models. Name one with --model ${account.id}.<id>.`);
-  return id;
+/** Asks for a context window that `resolveModel` left open, so that a short task never waits for it. */
+export async function lookUpWindow(
+  source: ModelSource,
+  model: Model,
+  signal: AbortSignal,
+): Promise<number | undefined> {
+  const listed = await (await import("./listing")).discoverModels(model.account, signal).catch(() => undefined);
+  const own = listed?.find(({ id }) => id === model.id) ?? (listed?.length === 1 ? listed[0] : undefined);
+  return own?.contextWindow ?? (await catalogueOf(source)).windowAnywhere(model.id);
 }

@@ -1,7 +1,18 @@
+import type { Secrets } from "../config/secrets";
+import type { Env } from "../platform/paths";
 import type { EventOf } from "../protocol/events";
+import type { ModelFacts } from "../protocol/models";
 import type { AssistantPart, ImagePart, ToolSpec, Usage, UserPart } from "../protocol/parts";
 import type { Effort, Generation } from "../protocol/session";
-import type { Vendor } from "./vendors";
+import type { Settings } from "../protocol/settings";
+import type { Vendor, Wire } from "./vendors";
+
+/** Where accounts and models come from. A `Project` is one. */
+export interface ModelSource {
+  readonly settings: Settings;
+  readonly env: Env;
+  readonly secrets: Secrets;
+}
 
 export interface ToolResultMessage {
   callId: string;
@@ -17,12 +28,19 @@ export type Message =
   | { role: "assistant"; parts: AssistantPart[]; model: string }
   | { role: "tool"; results: ToolResultMessage[] };
 
-export interface Account {
+export type AccountSettings = Settings["providers"][string];
+
+export interface Account extends Pick<AccountSettings, "api" | "apiVersion" | "projectId" | "region" | "profile"> {
   id: string;
+  type: string;
   vendor: Vendor;
+  /** Empty if the SDK derives it from the region. */
   baseUrl: string;
   apiKey?: string;
-  headers?: Record<string, string>;
+  headers: Record<string, string>;
+  env: Env;
+  /** For credentials that run out: the account with current ones. `renew` says that the last were refused. */
+  authorize?(signal: AbortSignal, renew: boolean): Promise<Account>;
 }
 
 export interface Model {
@@ -31,6 +49,8 @@ export interface Model {
   /** What the provider calls it. */
   id: string;
   account: Account;
+  wire: Wire;
+  facts: ModelFacts;
   /** Whether it was trained on the `patch` tool's format. */
   usesPatch: boolean;
 }
@@ -42,22 +62,46 @@ export interface ModelRequest {
   messages: Message[];
   effort?: Effort;
   generation?: Generation;
+  /** The same for requests that share a prefix. Without one, nothing is paid for writing a cache. */
+  cacheKey?: string;
+  /** A person's message is what causes this request. Copilot bills by it. */
+  byUser?: boolean;
+}
+
+/** A request whose messages and parameters `fit` has made acceptable to its model. */
+export interface FittedRequest extends ModelRequest {
+  generation: Generation;
+  /** The model's account, authorized. */
+  account: Account;
 }
 
 export interface Reply {
   parts: AssistantPart[];
   stop: EventOf<"assistant">["stop"];
   usage?: Usage;
+  /** US dollars, if the provider says what it charged. */
+  cost?: number;
 }
 
 export interface StreamSink {
   delta(channel: "text" | "reasoning", text: string): void;
   /** Bytes arrived, if only a keep-alive. */
   alive(): void;
+  /** Something that the user should know, though the request goes on. */
+  warn(text: string): void;
+}
+
+export type ListedModel = ModelFacts & { id: string };
+
+export interface Embeddings {
+  vectors: Float32Array[];
+  /** Zero if the provider does not say. */
+  tokens: number;
 }
 
 /** One wire format. It makes a single attempt, and throws unless the reply is whole. */
 export interface Adapter {
-  stream(request: ModelRequest, sink: StreamSink, signal: AbortSignal): Promise<Reply>;
-  listModels(account: Account, signal: AbortSignal): Promise<string[]>;
+  stream(request: FittedRequest, sink: StreamSink, signal: AbortSignal): Promise<Reply>;
+  listModels?(account: Account, signal: AbortSignal): Promise<ListedModel[]>;
+  embed?(account: Account, model: string, texts: string[], signal: AbortSignal): Promise<Embeddings>;
 }

@@ -1,18 +1,23 @@
 import { BaseAnthropic } from "@anthropic-ai/sdk/client";
 import type * as Api from "@anthropic-ai/sdk/resources/messages";
+import type { ModelInfo } from "@anthropic-ai/sdk/resources/models";
 import { argumentsOf } from "../../client/text";
 import { type AssistantPart, noUsage, type UserPart } from "../../protocol/parts";
 import { streamError } from "../errors";
 import { readEvents, SDK_OPTIONS, unfinished } from "../sse";
 import type { Account, Adapter, Message, Reply } from "../types";
+import { claudeThinking, withCacheMarkers } from "./claude";
 import { memo } from "./memo";
 
 type Event = Api.RawMessageStreamEvent | { type: "error"; error: Parameters<typeof streamError>[0] };
 type Turn = { role: "user" | "assistant"; content: Api.ContentBlockParam[] };
 
-const DEFAULT_MAX_TOKENS = 32_000;
 const CACHE = { cache_control: { type: "ephemeral" } } as const;
-const STOPS: Record<string, Reply["stop"]> = { max_tokens: "length", refusal: "refusal" };
+const STOPS: Record<string, Reply["stop"]> = {
+  max_tokens: "length",
+  model_context_window_exceeded: "length",
+  refusal: "refusal",
+};
 
 const clientFor = memo(
   ({ baseUrl, apiKey, headers }: Account) =>
@@ -38,26 +43,29 @@ const toWire = memo((message: Message): Turn => {
   const content = message.parts.flatMap((part): Api.ContentBlockParam[] => {
     if (part.type === "call")
       return [{ type: "tool_use", id: part.id, name: part.name, input: argumentsOf(part.input) }];
-    return part.type === "text" ? [{ type: "text", text: part.text }] : [];
+    if (part.type === "text") return [{ type: "text", text: part.text }];
+    const { signature, redacted } = part.opaque ?? {};
+    if (typeof redacted === "string") return [{ type: "redacted_thinking", data: redacted }];
+    return typeof signature === "string" ? [{ type: "thinking", thinking: part.text, signature }] : [];
   });
   return { role: "assistant", content };
 });
 
-/** Marks the end of this request, to write the cache, and the end of the one before, to be sure of reading it. */
-function withCacheMarkers(turns: Turn[]): Turn[] {
-  for (const at of [turns.length - 1, turns.findLastIndex((turn) => turn.role === "assistant") - 1]) {
-    const turn = turns[at];
-    if (turn) turns[at] = { ...turn, content: turn.content.with(-1, { ...turn.content.at(-1)!, ...CACHE }) };
-  }
-  return turns;
-}
+const marked = (turn: Turn): Turn => ({
+  ...turn,
+  content: turn.content.with(-1, { ...turn.content.at(-1)!, ...CACHE }),
+});
 
 export const anthropic: Adapter = {
-  async stream({ model, system, tools, messages, generation = {} }, sink, signal) {
+  async stream(request, sink, signal) {
+    const { model, account, system, tools, generation, cacheKey } = request;
+    const { maxTokens, fields } = claudeThinking(request);
+    const turns = request.messages.map(toWire);
     const body: Api.MessageCreateParamsStreaming = {
       model: model.id,
       stream: true,
-      max_tokens: generation.maxTokens ?? DEFAULT_MAX_TOKENS,
+      max_tokens: maxTokens,
+      ...fields,
       tools: tools.length
         ? tools.map(({ name, description, parameters }) => ({
             name,
@@ -65,12 +73,14 @@ export const anthropic: Adapter = {
             input_schema: { ...parameters, type: "object" },
           }))
         : undefined,
-      system: [{ type: "text", text: system, ...CACHE }],
-      messages: withCacheMarkers(messages.map(toWire)),
+      system: system ? [{ type: "text", text: system, ...(cacheKey && CACHE) }] : undefined,
+      messages: cacheKey ? withCacheMarkers(turns, marked) : turns,
+      // Older models take these two, which the SDK no longer declares.
+      ...{ temperature: generation.temperature, top_p: generation.topP },
       stop_sequences: generation.stop,
       ...generation.params,
     };
-    const response = await clientFor(model.account).post("/v1/messages", { body, stream: true, signal }).asResponse();
+    const response = await clientFor(account).post("/v1/messages", { body, stream: true, signal }).asResponse();
 
     const blocks: (AssistantPart | undefined)[] = [];
     const usage = noUsage();
@@ -80,6 +90,7 @@ export const anthropic: Adapter = {
       usage.cacheRead = reported?.cache_read_input_tokens ?? usage.cacheRead;
       usage.cacheWrite = reported?.cache_creation_input_tokens ?? usage.cacheWrite;
       usage.output = reported?.output_tokens ?? usage.output;
+      usage.reasoning = reported?.output_tokens_details?.thinking_tokens ?? usage.reasoning;
     };
     await readEvents<Event>(response, sink, (event) => {
       switch (event.type) {
@@ -93,6 +104,9 @@ export const anthropic: Adapter = {
         case "content_block_start": {
           const block = event.content_block;
           if (block.type === "text") blocks[event.index] = { type: "text", text: block.text };
+          if (block.type === "thinking") blocks[event.index] = { type: "reasoning", text: block.thinking };
+          if (block.type === "redacted_thinking")
+            blocks[event.index] = { type: "reasoning", text: "", opaque: { redacted: block.data } };
           if (block.type === "tool_use")
             blocks[event.index] = { type: "call", id: block.id, name: block.name, input: "" };
           return;
@@ -100,6 +114,12 @@ export const anthropic: Adapter = {
         case "content_block_delta": {
           const [block, delta] = [blocks[event.index], event.delta];
           if (block?.type === "call" && delta.type === "input_json_delta") block.input += delta.partial_json;
+          if (block?.type === "reasoning" && delta.type === "signature_delta")
+            block.opaque = { signature: String(block.opaque?.signature ?? "") + delta.signature };
+          if (block?.type === "reasoning" && delta.type === "thinking_delta") {
+            block.text += delta.thinking;
+            sink.delta("reasoning", delta.thinking);
+          }
           if (block?.type === "text" && delta.type === "text_delta") {
             block.text += delta.text;
             sink.delta("text", delta.text);
@@ -112,10 +132,15 @@ export const anthropic: Adapter = {
   },
 
   async listModels(account, signal) {
-    const page = await clientFor(account).get<{ data: { id: string }[] }>("/v1/models", {
+    const page = await clientFor(account).get<{ data: ModelInfo[] }>("/v1/models", {
       query: { limit: 1000 },
       signal,
     });
-    return page.data.map((model) => model.id);
+    return page.data.map((model) => ({
+      id: model.id,
+      label: model.display_name,
+      contextWindow: model.max_input_tokens || undefined,
+      maxOutput: model.max_tokens || undefined,
+    }));
   },
 };

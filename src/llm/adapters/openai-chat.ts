@@ -1,67 +1,44 @@
-import { OpenAI } from "openai/client";
 import type * as Chat from "openai/resources/chat/completions";
 import type { CompletionUsage } from "openai/resources/completions";
 import { argumentsOf } from "../../client/text";
-import { type AssistantPart, type CallPart, textOf, type Usage, type UserPart } from "../../protocol/parts";
+import type { CallPart, Usage } from "../../protocol/parts";
 import { streamError } from "../errors";
-import { readEvents, SDK_OPTIONS, unfinished } from "../sse";
-import type { Account, Adapter, Message } from "../types";
-import { memo } from "./memo";
+import { readEvents, unfinished } from "../sse";
+import type { Adapter, Reply } from "../types";
+import { chatBody } from "./openai-chat-request";
+import { clientFor, openaiEndpoints, requestHeaders } from "./openai-common";
+import { TextCollector } from "./text-collector";
 
-type Chunk = Partial<Chat.ChatCompletionChunk> & { error?: Parameters<typeof streamError>[0] };
-type Fragment = Partial<Chat.ChatCompletionChunk.Choice.Delta.ToolCall>;
+// OpenAI's types, with what its look-alikes add.
+type Fragment = Partial<Chat.ChatCompletionChunk.Choice.Delta.ToolCall> & { extra_content?: unknown };
+type Counts = Partial<CompletionUsage> & { prompt_cache_hit_tokens?: number; cached_tokens?: number; cost?: number };
+type Detail = { type?: string; index?: number; text?: string; summary?: string };
+type Block = { text?: string; thinking?: Block[] };
+interface Delta {
+  content?: string | Block[] | null;
+  refusal?: string | null;
+  tool_calls?: Fragment[] | null;
+  reasoning_content?: string | null;
+  reasoning?: string | null;
+  reasoning_text?: string | null;
+  reasoning_opaque?: string;
+  reasoning_details?: Detail[];
+}
+interface Chunk {
+  choices?: { delta?: Delta; finish_reason?: string | null; usage?: Counts }[];
+  usage?: Counts | null;
+  x_groq?: { usage?: Counts };
+  error?: Parameters<typeof streamError>[0];
+}
 
-const clientFor = memo(
-  ({ baseUrl, apiKey, headers }: Account) =>
-    new OpenAI({
-      ...SDK_OPTIONS,
-      baseURL: baseUrl,
-      // The SDK insists on a key; a server that needs none gets no header.
-      apiKey: apiKey || "none",
-      defaultHeaders: { ...(!apiKey && { Authorization: null }), ...headers },
-    }),
-);
-
-/** Plain servers reject lists of parts, so text alone goes as a string. */
-const userContent = (parts: UserPart[]): Chat.ChatCompletionUserMessageParam["content"] =>
-  parts.every((part) => part.type === "text")
-    ? textOf(parts)
-    : parts.map((part) =>
-        part.type === "text"
-          ? { type: "text", text: part.text }
-          : { type: "image_url", image_url: { url: `data:${part.mime};base64,${part.data}` } },
-      );
-
-const toWire = memo((message: Message): Chat.ChatCompletionMessageParam[] => {
-  if (message.role === "user") return [{ role: "user", content: userContent(message.parts) }];
-  if (message.role === "tool") {
-    const images = message.results.flatMap((result) => result.images ?? []);
-    return [
-      ...message.results.map((result) => ({
-        role: "tool" as const,
-        tool_call_id: result.callId,
-        content: result.text,
-      })),
-      ...(images.length ? [{ role: "user" as const, content: userContent(images) }] : []),
-    ];
-  }
-  const calls = message.parts
-    .filter((part) => part.type === "call")
-    // Servers that parse the history refuse all of it over one call with broken arguments.
-    .map(({ id, name, input }) => ({
-      id,
-      type: "function" as const,
-      function: { name, arguments: JSON.stringify(argumentsOf(input)) },
-    }));
-  return [{ role: "assistant", content: textOf(message.parts) || null, ...(calls.length && { tool_calls: calls }) }];
-});
+const STOPS: Record<string, Reply["stop"]> = { length: "length", content_filter: "refusal" };
 
 /** Servers differ in whether a fragment carries an index, an id, both or neither. */
 function callCollector() {
   const calls: CallPart[] = [];
   const byIndex = new Map<number | undefined, CallPart>();
   const isWhole = (call: CallPart) => Object.keys(argumentsOf(call.input)).length > 0 || call.input.trim() === "{}";
-  const add = ({ index, id, function: fn }: Fragment): void => {
+  const add = ({ index, id, function: fn, extra_content }: Fragment): void => {
     let call = byIndex.get(index);
     if (id && call?.id && call.id !== id) call = calls.find((earlier) => earlier.id === id && !isWhole(earlier));
     else if (call?.name && fn?.name && (id ? fn.arguments && isWhole(call) : fn.name !== call.name || isWhole(call)))
@@ -70,64 +47,87 @@ function callCollector() {
     byIndex.set(index, call);
     call.id ||= id ?? "";
     call.name ||= fn?.name ?? "";
+    if (extra_content) call.opaque = { extra_content };
     const input: unknown = fn?.arguments ?? "";
     call.input += typeof input === "string" ? input : JSON.stringify(input);
   };
   return { calls, add };
 }
 
-function toUsage(usage: CompletionUsage): Usage {
-  const cacheRead = usage.prompt_tokens_details?.cached_tokens ?? 0;
+/** Joins the pieces of one block of reasoning, which must go back whole. */
+function addDetail(details: Detail[], piece: Detail): void {
+  const last = details.at(-1);
+  const field = piece.type === "reasoning.text" ? "text" : piece.type === "reasoning.summary" ? "summary" : undefined;
+  if (!field || !last || last.type !== piece.type || last.index !== piece.index) return void details.push(piece);
+  const given = Object.entries(piece).filter(([, value]) => value);
+  Object.assign(last, Object.fromEntries(given), { [field]: (last[field] ?? "") + (piece[field] ?? "") });
+}
+
+function toUsage(usage: Counts): Usage {
+  const details = usage.prompt_tokens_details;
+  const cacheRead = usage.prompt_cache_hit_tokens ?? usage.cached_tokens ?? details?.cached_tokens ?? 0;
+  const cacheWrite = details?.cache_write_tokens ?? 0;
+  const prompt = usage.prompt_tokens ?? 0;
   return {
-    input: (usage.prompt_tokens ?? 0) - cacheRead,
+    input: Math.max(0, prompt - cacheRead - cacheWrite),
     cacheRead,
-    cacheWrite: 0,
-    output: usage.completion_tokens ?? 0,
+    cacheWrite,
+    // Some servers count reasoning only in the total.
+    output: Math.max(usage.completion_tokens ?? 0, (usage.total_tokens ?? 0) - prompt),
     reasoning: usage.completion_tokens_details?.reasoning_tokens ?? 0,
   };
 }
 
 export const openaiChat: Adapter = {
-  async stream({ model, system, tools, messages, effort, generation = {} }, sink, signal) {
-    const body: Chat.ChatCompletionCreateParamsStreaming = {
-      model: model.id,
-      stream: true,
-      stream_options: { include_usage: true },
-      tools: tools.length ? tools.map((tool) => ({ type: "function", function: tool })) : undefined,
-      messages: [{ role: "system", content: system }, ...messages.flatMap(toWire)],
-      [model.account.vendor.maxTokensField ?? "max_tokens"]: generation.maxTokens,
-      reasoning_effort: effort,
-      temperature: generation.temperature,
-      top_p: generation.topP,
-      presence_penalty: generation.presencePenalty,
-      frequency_penalty: generation.frequencyPenalty,
-      stop: generation.stop,
-      ...generation.params,
-    };
-    const response = await clientFor(model.account).chat.completions.create(body, { signal }).asResponse();
+  ...openaiEndpoints,
 
-    let text = "";
-    let finish: string | undefined;
-    let usage: Usage | undefined;
+  async stream(request, sink, signal) {
+    const { account, model } = request;
+    const response = await clientFor(account, model.id)
+      .chat.completions.create(chatBody(request), { signal, headers: requestHeaders(request) })
+      .asResponse();
+
+    const collected = new TextCollector(sink);
     const { calls, add } = callCollector();
+    const opaque: { textField?: string; reasoning_opaque?: string; reasoning_details?: Detail[] } = {};
+    let finish: string | undefined;
+    let counts: Counts | undefined;
+    const addReasoning = (delta: Delta) => {
+      const { reasoning_content, reasoning_text, reasoning_details: details } = delta;
+      const text =
+        reasoning_content ||
+        delta.reasoning ||
+        reasoning_text ||
+        details?.map((each) => each.text ?? each.summary).join("");
+      if (text) collected.addReasoning(text);
+      if (reasoning_content || reasoning_text)
+        opaque.textField = reasoning_content ? "reasoning_content" : "reasoning_text";
+      if (delta.reasoning_opaque) opaque.reasoning_opaque = delta.reasoning_opaque;
+      for (const piece of details ?? []) addDetail((opaque.reasoning_details ??= []), piece);
+    };
     await readEvents<Chunk>(response, sink, (chunk) => {
       if (chunk.error) throw streamError(chunk.error);
-      if (chunk.usage) usage = toUsage(chunk.usage);
       const choice = chunk.choices?.[0];
-      const content = choice?.delta?.content || choice?.delta?.refusal;
-      if (content) {
-        text += content;
-        sink.delta("text", content);
-      }
-      choice?.delta?.tool_calls?.forEach(add);
+      counts = chunk.usage ?? choice?.usage ?? chunk.x_groq?.usage ?? counts;
       finish = choice?.finish_reason || finish;
+      const delta = choice?.delta;
+      if (!delta) return;
+      addReasoning(delta);
+      const content = delta.content || delta.refusal;
+      if (Array.isArray(content)) {
+        for (const { text, thinking = [] } of content) {
+          for (const thought of thinking) collected.addReasoning(thought.text ?? "");
+          if (text) collected.addText(text);
+        }
+      } else if (content) collected.addText(content);
+      delta.tool_calls?.forEach(add);
     });
     if (!finish || finish === "error") throw unfinished();
-    const parts: AssistantPart[] = text ? [{ type: "text", text }, ...calls] : calls;
-    return { parts, usage, stop: finish === "length" ? "length" : finish === "content_filter" ? "refusal" : "end" };
-  },
-
-  async listModels(account, signal) {
-    return (await clientFor(account).models.list({ signal })).data.map((model) => model.id);
+    return {
+      parts: [...collected.finish(Object.keys(opaque).length ? opaque : undefined), ...calls],
+      stop: STOPS[finish] ?? "end",
+      usage: counts && toUsage(counts),
+      cost: account.type === "openrouter" ? counts?.cost || undefined : undefined,
+    };
   },
 };

@@ -3,28 +3,48 @@ import { EFFORTS } from "../session";
 import { describe, duration, optional, section, setting, wholeNumber } from "./setting";
 import { isTable } from "./shape";
 
+const amount = v.pipe(v.number(), v.minValue(0));
+
 const connection = {
-  apiKey: optional(v.string(), "The key, or env:NAME to read it from a variable", { secret: true }),
+  apiKey: optional(v.string(), "The key: as it is, encrypted by `pando secret`, or env:NAME for a variable", {
+    secret: true,
+  }),
   baseUrl: optional(v.string(), "The API's address"),
   extraHeaders: optional(v.record(v.string(), v.string()), "Headers for every request", { secret: true }),
   disabled: optional(v.boolean(), "Do not use this account"),
+  displayName: optional(v.string(), "What lists call this account"),
+  api: optional(v.picklist(["chat", "responses"]), "Which of OpenAI's two APIs to speak"),
+  apiVersion: optional(v.string(), "Azure: the api-version to ask for"),
+  projectId: optional(v.string(), "Vertex AI: the Google Cloud project"),
+  region: optional(v.pipe(v.string(), v.regex(/^[\w-]+$/)), "Bedrock and Vertex AI: the region", {
+    aliases: ["location"],
+  }),
+  profile: optional(v.string(), "Bedrock: the AWS profile"),
+  authUrl: optional(v.string(), "Copilot: the address of GitHub Enterprise"),
 };
 
 /** An account waits as a whole: without its address, its key would go to the vendor's instead. */
 const redirects = (account: unknown): boolean =>
-  isTable(account) && ["baseUrl", "extraHeaders", "type"].some((key) => key in account);
+  isTable(account) &&
+  ["baseUrl", "extraHeaders", "type", "authUrl", "projectId", "profile"].some((key) => key in account);
 
-const agent = (description: string) =>
-  section(
-    {
-      model: optional(v.string(), "The model, as <provider>.<id>"),
-      maxTokens: optional(wholeNumber, "The most tokens in one reply"),
-      reasoningEffort: optional(v.picklist(EFFORTS), "How hard the model thinks"),
-    },
-    description,
-  );
+const agent = {
+  model: optional(v.string(), "The model, as <provider>.<id>"),
+  fallbackModel: optional(v.string(), "Takes over when the model is out of quota, refuses the key or stays down"),
+  maxTokens: optional(wholeNumber, "The most tokens in one reply"),
+  reasoningEffort: optional(v.picklist(EFFORTS), "How hard the model thinks"),
+  contextWindowOverride: optional(wholeNumber, "The context window to assume, in tokens"),
+};
+
+const price = (what: string) => optional(amount, `US dollars for a million ${what}`, { keepEmpty: true });
 
 export const modelsSettings = {
+  ageKeys: setting(
+    v.pipe(v.string(), v.regex(/^\w[\w.-]*$/, "Expected a name of letters, digits, ., _ and -")),
+    "default",
+    "The set of keys that encrypts saved secrets",
+    { trust: true },
+  ),
   autoCompact: setting(v.boolean(), true, "Shrink the conversation when the context fills up"),
   providers: setting(
     v.record(v.string(), describe(v.object(connection), "An account", { trust: redirects })),
@@ -47,12 +67,77 @@ export const modelsSettings = {
     "Named accounts",
     { merge: "id" },
   ),
-  agents: section({ coder: agent("The main agent") }, "Models"),
+  agents: section(
+    {
+      coder: section(
+        {
+          ...agent,
+          autoCompactThreshold: setting(
+            v.pipe(v.number(), v.minValue(0.1), v.maxValue(1)),
+            0.85,
+            "The share of the context window at which the conversation is compacted",
+          ),
+        },
+        "The main agent",
+      ),
+      summarizer: section(agent, "Writes the summaries of compaction; the session's model if unset"),
+      task: section(agent, "Runs sub-agents; the session's model if unset"),
+      title: section(agent, "Names sessions; a small model of the session's account if unset"),
+    },
+    "Models",
+  ),
+  models: setting(
+    v.record(
+      v.string(),
+      v.object({
+        contextWindow: optional(wholeNumber, "Its context window, in tokens"),
+        maxOutput: optional(wholeNumber, "The most tokens that it can write in one reply"),
+        images: optional(v.boolean(), "Whether it takes images"),
+        prices: optional(
+          v.object({
+            input: describe(amount, "US dollars for a million input tokens", { keepEmpty: true }),
+            output: describe(amount, "US dollars for a million output tokens", { keepEmpty: true }),
+            cacheRead: price("tokens read from the cache"),
+            cacheWrite: price("tokens written to the cache"),
+          }),
+          "What it costs",
+          { trust: true },
+        ),
+      }),
+    ),
+    {},
+    "Facts about models, by <provider>.<id>, that add to the catalogue or correct it",
+  ),
+  modelsDev: section(
+    {
+      url: setting(v.string(), "https://models.dev/api.json", "Where `pando models --refresh` looks", { trust: true }),
+    },
+    "The model catalogue",
+  ),
+  compaction: section(
+    {
+      thresholdTokens: optional(wholeNumber, "Compact at this many tokens, if that comes before the usual share"),
+      reserveTokens: optional(wholeNumber, "The room to leave in the context window for a reply"),
+      keepLast: optional(wholeNumber, "The most recent messages to keep as they are, as far as they fit"),
+    },
+    "Compaction",
+  ),
+  limits: section(
+    {
+      steps: optional(wholeNumber, "The most model requests in one turn"),
+      tokens: optional(wholeNumber, "The most tokens, in and out, in one turn"),
+      cost: optional(amount, "The most US dollars for one turn"),
+      time: optional(duration, "The longest that one turn may take"),
+    },
+    "Caps on a turn with its sub-agents, titles and summaries",
+    { trust: true },
+  ),
   requests: section(
     {
       maxRetries: setting(wholeNumber, 6, "How often a failed request is repeated", { keepEmpty: true }),
       firstByteTimeout: setting(duration, "15m", "How long a model may take to start its reply; 0 for no limit"),
       idleTimeout: setting(duration, "5m", "How long a reply may stay silent; 0 for no limit"),
+      totalTimeout: setting(duration, "0", "How long one attempt may take in all; 0 for no limit"),
     },
     "Model requests",
   ),

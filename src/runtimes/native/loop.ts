@@ -1,19 +1,25 @@
 import { conversation } from "../../context/conversation";
+import { Blocked, checkLimits, withTimeLimit } from "../../context/limits";
 import { updateStandingNotes } from "../../context/notes";
 import type { Session } from "../../context/session";
 import { SYSTEM_PROMPT } from "../../context/system-prompt";
+import { recordUsage } from "../../context/usage";
+import { callModel } from "../../llm/call";
+import { givesWay } from "../../llm/errors";
 import { resolveModel } from "../../llm/resolve";
-import type { Model } from "../../llm/types";
+import type { Model, Reply } from "../../llm/types";
 import { type CallPart, textOf } from "../../protocol/parts";
 import type { TurnOutcome } from "../../protocol/session";
 import { specOf } from "../../tools/arguments";
 import { runCalls } from "../../tools/pipeline";
 import type { Tool } from "../../tools/tool";
 import { toolsFor } from "../../tools/toolset";
+import { looksLikeCall } from "./printed-call";
 import { repeatGuard } from "./repeat-guard";
-import { requestReply } from "./step";
+import { buildRequest, requestReply } from "./step";
 
 const MOST_CONTINUATIONS = 3;
+const MOST_CORRECTIONS = 2;
 
 /** Opens an epoch only if the model or the tools have changed: each one costs the provider's cache. */
 function openEpoch(session: Session, model: Model, tools: Tool[]): void {
@@ -29,56 +35,127 @@ function refuseCutCall(session: Session, call: CallPart): void {
   session.append({ type: "tool.finished", callId: call.id, status: "error", text });
 }
 
-/** One turn: ask the model, run its calls, and repeat until it makes none. */
-export async function runLoop(session: Session, signal: AbortSignal): Promise<TurnOutcome> {
-  const model = await resolveModel(session.project, session.state.config.model);
+/** The model at work, and the tools that it is offered. */
+interface Setup {
+  model: Model;
+  tools: Tool[];
+}
+
+async function setUp(session: Session, name: string | undefined, signal: AbortSignal): Promise<Setup> {
+  const model = await resolveModel(session.project, name, session.parent ? "task" : "coder", signal);
   if (!session.state.config.model) session.append({ type: "configured", config: { model: model.name } });
   const tools = await toolsFor(session, model, signal);
   openEpoch(session, model, tools);
   await updateStandingNotes(session);
+  return { model, tools };
+}
 
+/** A sub-agent that names no model gets the `task` one, or else its parent's. */
+function modelName({ state, parent, project }: Session): string | undefined {
+  if (state.config.model || !parent) return state.config.model;
+  const above = project.session(parent).state.config;
+  return project.settings.agents.task.model ?? ((above.runtime ?? "native") === "native" ? above.model : undefined);
+}
+
+/** Takes a turn's steps: with the model that the session names at each, or with the fallback once that has failed. */
+function stepper(session: Session, signal: AbortSignal): () => Promise<Reply & Setup> {
+  let setup: Setup | undefined;
+  let chosen = session.state.config.model;
+  let fellBack = false;
+  return async () => {
+    try {
+      if (!setup || chosen !== session.state.config.model) {
+        setup = await setUp(session, modelName(session), signal);
+        chosen = session.state.config.model;
+      }
+      return { ...setup, ...(await requestReply(session, setup.model, signal)) };
+    } catch (error) {
+      const { settings, secrets } = session.project;
+      const fallback = (session.parent && settings.agents.task.fallbackModel) || settings.agents.coder.fallbackModel;
+      if (!fallback || fallback === setup?.model.name || fellBack || !givesWay(error)) throw error;
+      fellBack = true;
+      const text = `${secrets.redact(error.message)}\nThe fallback model ${fallback} takes over for this turn.`;
+      session.append({ type: "notice", level: "warning", text });
+      setup = await setUp(session, fallback, signal);
+      chosen = session.state.config.model;
+      return { ...setup, ...(await requestReply(session, setup.model, signal)) };
+    }
+  };
+}
+
+/** One turn: ask the model, run its calls, and repeat until it makes none or a cap is reached. */
+export async function runLoop(session: Session, outer: AbortSignal): Promise<TurnOutcome> {
+  using timed = withTimeLimit(session, outer);
+  const { signal } = timed;
+  const step = stepper(session, signal);
   const checkRepeats = repeatGuard();
+  const note = (text: string) => session.append({ type: "note", text });
   let text = "";
   let cutOff = 0;
+  let printed = 0;
   const end = (status: "blocked" | "failed", code: string, message: string): TurnOutcome => ({
     status,
     text,
     error: { code, message },
   });
-  for (;;) {
-    const reply = await requestReply(session, model, signal);
-    const calls = reply.parts.filter((part) => part.type === "call");
-    text = (cutOff ? text : "") + textOf(reply.parts);
-    cutOff = reply.stop === "length" ? cutOff + 1 : 0;
-    if (reply.stop === "refusal")
-      return end("failed", "refusal", "The provider declined to answer. Reword the request, or pick another model.");
+  try {
+    for (;;) {
+      const { parts, stop, tools } = await step();
+      const calls = parts.filter((part) => part.type === "call");
+      text = (cutOff ? text : "") + textOf(parts);
+      cutOff = stop === "length" ? cutOff + 1 : 0;
+      printed = !calls.length && !cutOff && looksLikeCall(text, tools) ? printed + 1 : 0;
+      if (stop === "refusal")
+        return end("failed", "refusal", "The provider declined to answer. Reword the request, or pick another model.");
+      if (printed > MOST_CORRECTIONS)
+        return end(
+          "failed",
+          "no_tool_calls",
+          "The model writes its tool calls as text. Turn on its server's tool calling (llama-server --jinja), or pick another model.",
+        );
 
-    if (cutOff && reply.parts.at(-1)?.type === "call") refuseCutCall(session, calls.pop()!);
-    else if (cutOff)
-      session.append({ type: "note", text: "The output limit cut your reply off. Go on from where it ends." });
-    if (cutOff > MOST_CONTINUATIONS) {
-      return end(
-        "failed",
-        "output_limit",
-        "The model's replies keep hitting the output limit. Raise Agents.coder.MaxTokens.",
-      );
+      if (cutOff && parts.at(-1)?.type === "call") refuseCutCall(session, calls.pop()!);
+      else if (cutOff) note("The output limit cut your reply off. Go on from where it ends.");
+      else if (printed)
+        note("You wrote a tool call as text, so nothing ran. Make a real tool call, or give your answer.");
+      if (cutOff > MOST_CONTINUATIONS)
+        return end(
+          "failed",
+          "output_limit",
+          "The model's replies keep hitting the output limit. Raise Agents.coder.MaxTokens.",
+        );
+      if (!calls.length && !cutOff && !printed) return { status: "completed", text };
+
+      const results = await runCalls(session, tools, calls, signal);
+      signal.throwIfAborted();
+      const repeats = calls.length ? checkRepeats(calls, results) : undefined;
+      if (repeats === "stop")
+        return end(
+          "blocked",
+          "loop",
+          "Stopped: the model kept repeating a call with the same result. Tell it what to try instead.",
+        );
+      if (repeats)
+        note(
+          "You keep repeating a call with the same result. Try something else, or say what blocks you; otherwise the turn will be stopped.",
+        );
+      if ((await session.readInbox(signal)).length) await updateStandingNotes(session);
     }
-    if (!calls.length && !cutOff) return { status: "completed", text };
-
-    const results = await runCalls(session, tools, calls, signal);
-    signal.throwIfAborted();
-    const repeats = calls.length ? checkRepeats(calls, results) : undefined;
-    if (repeats === "stop")
-      return end(
-        "blocked",
-        "loop",
-        "Stopped: the model kept repeating a call with the same result. Tell it what to try instead.",
-      );
-    if (repeats)
-      session.append({
-        type: "note",
-        text: "You keep repeating a call with the same result. Try something else, or say what blocks you; otherwise the turn will be stopped.",
-      });
-    if ((await session.readInbox(signal)).length) await updateStandingNotes(session);
+  } catch (thrown) {
+    const error: unknown = signal.aborted ? signal.reason : thrown;
+    if (error instanceof Blocked) return end("blocked", error.code, error.message);
+    throw thrown;
   }
+}
+
+/** Sends the conversation as it is, for the provider to cache, and keeps nothing of the reply but its usage. */
+export async function warmCache(session: Session, signal: AbortSignal): Promise<void> {
+  const { model } = await setUp(session, modelName(session), signal);
+  checkLimits(session, model);
+  const request = buildRequest(session, model);
+  const { usage, cost } = await callModel(
+    { ...request, byUser: false, generation: { ...request.generation, maxTokens: 16 } },
+    { limits: session.project.settings.requests, signal },
+  );
+  recordUsage(session, { purpose: "warm", model: model.name, usage, cost });
 }

@@ -1,10 +1,17 @@
-import { conversation } from "../../context/conversation";
+import { contextTokens, conversation, FORGET } from "../../context/conversation";
+import { checkLimits, warnNearLimit } from "../../context/limits";
 import type { Session } from "../../context/session";
-import { callModel } from "../../llm/call";
-import type { Model, Reply } from "../../llm/types";
+import { recordUsage } from "../../context/usage";
+import { callModel, estimateUsage } from "../../llm/call";
+import { ProviderError, statedWindow } from "../../llm/errors";
+import { withoutImages, withoutReasoning } from "../../llm/fit";
+import { costOf } from "../../llm/tokens";
+import type { Model, ModelRequest, Reply } from "../../llm/types";
 import { randomId } from "../../platform/ids";
-import type { EventBody } from "../../protocol/events";
+import { PandoError } from "../../protocol/errors";
 import type { AssistantPart } from "../../protocol/parts";
+import type { Compaction } from "./compact";
+import { compactionLimit, knownWindow, learnWindow, toldWindows } from "./window";
 
 /** Gives each call an id that is new to the session and that every API accepts, and removes half characters. */
 function tidy(parts: AssistantPart[], usedIds: Set<string>): AssistantPart[] {
@@ -18,47 +25,126 @@ function tidy(parts: AssistantPart[], usedIds: Set<string>): AssistantPart[] {
   });
 }
 
-/** Sends the conversation to the model and stores its reply, or as much of it as came before an interruption. */
-export async function requestReply(session: Session, model: Model, signal: AbortSignal): Promise<Reply> {
-  const { settings, secrets } = session.project;
-  const { epoch, messages, callIds } = session.fold(conversation);
-  const { effort = settings.agents.coder.reasoningEffort, generation } = session.state.config;
-  const request = {
+export function buildRequest(session: Session, model: Model): ModelRequest {
+  const { epoch, messages, userSpokeLast } = session.fold(conversation);
+  const { coder, task } = session.project.settings.agents;
+  const agent = session.parent ? { ...coder, ...task } : coder;
+  const { effort = agent.reasoningEffort, generation } = session.state.config;
+  return {
     model,
     system: epoch!.system,
     tools: epoch!.tools,
     messages,
     effort,
-    generation: { maxTokens: settings.agents.coder.maxTokens, ...generation },
+    generation: { ...generation, maxTokens: generation?.maxTokens ?? agent.maxTokens },
+    cacheKey: session.id,
+    byUser: userSpokeLast && !session.parent,
   };
-  let streamed = "";
+}
+
+const warningsShown = (): Set<string> => new Set();
+
+/** Sends the conversation to the model and stores its reply, or as much of it as came before an interruption. */
+async function send(session: Session, model: Model, signal: AbortSignal): Promise<Reply> {
+  const { settings, secrets } = session.project;
+  const request = buildRequest(session, model);
+  const counted = { purpose: "turn", model: model.name, contextWindow: knownWindow(session, model) };
+  const streamed = { text: "", reasoning: "" };
   try {
-    const reply = await callModel(request, {
+    const {
+      parts: raw,
+      stop,
+      usage,
+      cost,
+    } = await callModel(request, {
       limits: settings.requests,
       signal,
       onDelta(channel, text) {
-        if (channel === "text") streamed += text;
+        streamed[channel] += text;
         session.emit({ type: "delta", channel, text });
       },
+      onWarning(text) {
+        const shown = session.use(warningsShown);
+        if (!shown.has(text)) session.append({ type: "notice", level: "warning", text });
+        shown.add(text);
+      },
       onRetry(retry) {
-        streamed = "";
+        streamed.text = streamed.reasoning = "";
         session.append({ type: "retry", ...retry, reason: secrets.redact(retry.reason) });
       },
     });
-    const parts = tidy(reply.parts, callIds);
-    const events: EventBody[] = [{ type: "assistant", model: model.name, parts, stop: reply.stop }];
-    if (reply.usage) events.push({ type: "usage", purpose: "turn", model: model.name, usage: reply.usage, cost: null });
-    session.append(...events);
-    return { ...reply, parts };
+    const parts = tidy(raw, session.fold(conversation).callIds);
+    recordUsage(session, { ...counted, usage, cost }, { type: "assistant", model: model.name, parts, stop });
+    return { parts, stop };
   } catch (error) {
-    if (signal.aborted && streamed.trim()) {
-      session.append({
-        type: "assistant",
-        model: model.name,
-        parts: [{ type: "text", text: streamed.toWellFormed() }],
-        stop: "aborted",
-      });
+    if (signal.aborted && (streamed.text.trim() || streamed.reasoning)) {
+      // The provider bills a request that was broken off, but does not say for how much.
+      const parts = (["reasoning", "text"] as const)
+        .filter((type) => streamed[type].trim())
+        .map((type): AssistantPart => ({ type, text: streamed[type].toWellFormed() }));
+      const usage = estimateUsage(request, parts);
+      recordUsage(
+        session,
+        { ...counted, usage, cost: costOf(usage, model.facts.prices) },
+        { type: "assistant", model: model.name, parts, stop: "aborted" },
+      );
     }
     throw error;
+  }
+}
+
+async function compactTo(job: Compaction, session: Session, model: Model, signal: AbortSignal): Promise<void> {
+  await (await import("./compact")).compact(session, model, job, signal);
+  checkLimits(session, model);
+}
+
+/** What in the history a provider's refusal is about, if the history has such a thing. */
+function refusedContent(session: Session, { message }: ProviderError): "images" | "reasoning" | undefined {
+  const { messages } = session.fold(conversation);
+  if (/image|vision|multimodal/i.test(message) && messages.some((each) => withoutImages(each, "") !== each))
+    return "images";
+  if (
+    /signature|thinking|reasoning|encrypted/i.test(message) &&
+    messages.some((each) => withoutReasoning(each) !== each)
+  )
+    return "reasoning";
+  return undefined;
+}
+
+/** One step: makes room, asks the model, and mends each kind of refusal that the history can cause, once. */
+export async function requestReply(session: Session, model: Model, signal: AbortSignal): Promise<Reply> {
+  const { autoCompact } = session.project.settings;
+  const size = () => contextTokens(session.fold(conversation));
+  checkLimits(session, model);
+  await learnWindow(session, model, signal);
+  // Our count is an estimate, so the server has the last word on a first message that no compaction could shrink.
+  if (autoCompact && session.fold(conversation).messages.length > 1 && size() > compactionLimit(session, model))
+    await compactTo({ limit: compactionLimit(session, model) }, session, model, signal);
+  warnNearLimit(session);
+
+  for (let compacted = false; ;) {
+    try {
+      return await send(session, model, signal);
+    } catch (error) {
+      if (!(error instanceof ProviderError) || signal.aborted) throw error;
+      const refused =
+        error.code === "bad_request" || error.code === "server" ? refusedContent(session, error) : undefined;
+      if (refused) {
+        const text = `Going on without the earlier ${refused}. ${session.project.secrets.redact(error.message)}`;
+        session.append({ type: "value", key: FORGET, value: refused }, { type: "notice", level: "warning", text });
+        continue;
+      }
+      if (error.code !== "overflow") throw error;
+      if (!autoCompact || compacted)
+        throw new PandoError(
+          "overflow",
+          `${error.message}\nRun /compact, or pick a model with a larger context window.`,
+        );
+      compacted = true;
+      const stated = statedWindow(error);
+      if (stated && stated < (knownWindow(session, model) ?? Infinity))
+        session.use(toldWindows).set(model.name, stated);
+      await compactTo({ limit: compactionLimit(session, model), refused: true }, session, model, signal);
+    }
   }
 }

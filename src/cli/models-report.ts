@@ -1,0 +1,69 @@
+import type { Client } from "../client/client";
+import { plural } from "../client/text";
+import type { ModelInfo } from "../protocol/models";
+import type { Flags, FlagValues } from "./command";
+import { table } from "./output";
+
+export const MODELS_FLAGS = {
+  refresh: { description: "First fetch the current catalogue from models.dev" },
+  all: { description: "Also the models of providers that are not set up" },
+  account: { value: "ID", description: "Only this account or provider" },
+} as const satisfies Flags;
+
+const tokens = (count?: number): string =>
+  !count ? "?" : count >= 1e6 ? `${Number((count / 1e6).toFixed(1))}M` : `${Math.round(count / 1000)}k`;
+
+function row({ name, isDefault, contextWindow, prices, images, efforts, tools, usable }: ModelInfo): string[] {
+  const notes = [
+    efforts?.length && "reasoning",
+    images && "images",
+    tools === false && "no tools",
+    !usable && "not usable",
+  ];
+  return [
+    `${isDefault ? "*" : " "} ${name}`,
+    tokens(contextWindow),
+    prices ? `${prices.input} / ${prices.output}` : "unknown",
+    notes.filter(Boolean).join(", "),
+  ];
+}
+
+/** What `pando models` prints. Each account that is set up is asked for its list. */
+export async function modelsReport(
+  client: Client,
+  { refresh, all, account }: FlagValues<typeof MODELS_FLAGS>,
+): Promise<string> {
+  const fetched = refresh && `Fetched ${plural((await client.call("model.refresh", {})).models, "model")}.`;
+  const models = await client.call("model.list", { all, account, discover: true });
+  const silent = (await client.call("provider.list", {})).filter(
+    ({ id, configured }) => (account ? id === account : configured) && !models.some((model) => model.account === id),
+  );
+  const problems = new Set([
+    ...models.map(({ problem }) => problem),
+    ...silent.map(({ id, problem }) => problem ?? `"${id}" lists no models; "pando doctor" tries it.`),
+  ]);
+  return [
+    fetched,
+    models.length
+      ? table([["  MODEL", "CONTEXT", "USD PER 1M IN / OUT", ""], ...models.map(row)])
+      : 'No model is set up. "pando doctor" says how to add one; "pando models --all" lists the catalogue.',
+    [...problems].filter(Boolean).join("\n"),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+/** The providers' part of `pando doctor`. Each that is set up is tried, without calling a model. */
+export async function providersReport(client: Client): Promise<{ ok: boolean; text: string }> {
+  const providers = await client.call("provider.list", { check: true });
+  const rows = providers
+    .toSorted((a, b) => Number(b.configured) - Number(a.configured))
+    .map(({ id, usable, configured, problem = "", baseUrl = "" }) => [
+      id,
+      usable ? "ok" : configured ? "failing" : "not set up",
+      usable
+        ? baseUrl
+        : problem.replace(/^The provider "[^"]*" (has no \w+\. |is not set up\. )?/, "").replaceAll("\n", " "),
+    ]);
+  return { ok: providers.some(({ usable }) => usable), text: table(rows) };
+}

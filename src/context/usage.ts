@@ -1,0 +1,84 @@
+import type { EventOf } from "../protocol/events";
+import { promptTokens } from "../protocol/parts";
+import type { Limits } from "../protocol/session";
+import { durationMs } from "../protocol/settings/setting";
+import type { Fold, Session } from "./session";
+
+/** A session, then the one whose sub-agent it is, and so on. */
+export function* lineage(session: Session): Generator<Session> {
+  yield session;
+  if (session.parent) yield* lineage(session.project.session(session.parent));
+}
+
+/** Counts a model request in its session and in those above it. `before` is stored with it, all or none. */
+export function recordUsage(
+  session: Session,
+  usage: Omit<EventOf<"usage">, "type">,
+  ...before: EventOf<"assistant">[]
+): void {
+  for (const each of lineage(session)) {
+    if (each === session) each.append(...before, { type: "usage", ...usage });
+    else each.append({ type: "usage", ...usage, purpose: "subagent", contextWindow: undefined });
+  }
+}
+
+/** The caps on a session's turns: its own, else those in the settings. Zero or undefined means none. */
+export function limitsOf({ project, state }: Session): Limits {
+  const { time, ...counts } = project.settings.limits;
+  const own = Object.entries(state.config.limits ?? {}).filter(([, limit]) => limit !== undefined);
+  return { ...counts, timeMs: time ? durationMs(time) : undefined, ...Object.fromEntries(own) };
+}
+
+export interface TurnSpend extends Required<Omit<Limits, "timeMs">> {
+  /** The time in which it waited for the user: up to the present wait, and since when that has lasted. */
+  waitedMs: number;
+  waitingSince?: number;
+  openRequests: number;
+  /** The model has been told that a cap is near. */
+  warned: boolean;
+}
+
+export const WRAP_UP = "Finish what you can now, and say what is left.";
+
+const nothingSpent = (): TurnSpend => ({
+  steps: 0,
+  tokens: 0,
+  inputTokens: 0,
+  outputTokens: 0,
+  cost: 0,
+  waitedMs: 0,
+  waitingSince: undefined,
+  openRequests: 0,
+  warned: false,
+});
+
+/** What the present turn has used, with all that it caused. */
+export const turnSpend: Fold<TurnSpend> = {
+  start: nothingSpent,
+  seesRewound: true,
+  apply(spend, event) {
+    switch (event.type) {
+      case "turn.started":
+        Object.assign(spend, nothingSpent());
+        break;
+      case "usage":
+        spend.steps++;
+        spend.inputTokens += promptTokens(event.usage);
+        spend.outputTokens += event.usage.output;
+        spend.tokens = spend.inputTokens + spend.outputTokens;
+        spend.cost += event.cost ?? 0;
+        break;
+      case "note":
+        spend.warned ||= event.text.endsWith(WRAP_UP);
+        break;
+      case "input.requested":
+        if (!spend.openRequests++) spend.waitingSince = event.at;
+        break;
+      case "input.answered":
+        if (!spend.openRequests || --spend.openRequests) break;
+        spend.waitedMs += event.at - spend.waitingSince!;
+        spend.waitingSince = undefined;
+        break;
+    }
+  },
+};

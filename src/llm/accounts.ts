@@ -1,0 +1,161 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { type Env, stateDirectory } from "../platform/paths";
+import { messageOf, PandoError } from "../protocol/errors";
+import type { Account, AccountSettings, ModelSource } from "./types";
+import { keyVariables, type Vendor, VENDORS, vendorType } from "./vendors";
+
+/** An account as the settings and the environment describe it, before any secret is read. */
+export interface AccountEntry extends AccountSettings {
+  id: string;
+  type: string;
+  /** Undefined if the type is not one that Pando knows. */
+  vendor?: Vendor;
+  /** The settings or the environment mention it. */
+  configured: boolean;
+}
+
+export const loginFile = (env: Env, id: string): string =>
+  join(stateDirectory(env), "logins", `${encodeURIComponent(id)}.json`);
+
+export const fromVariables = (env: Env, { prefixes }: Vendor, suffix: string): string | undefined =>
+  prefixes.map((prefix) => env[`${prefix}_${suffix}`]).find(Boolean);
+
+function entryOf({ settings, env }: ModelSource, id: string, spelling: string, given?: AccountSettings): AccountEntry {
+  const type = vendorType(spelling) ?? spelling;
+  const vendor = vendorType(spelling) ? VENDORS[type] : undefined;
+  const entry: AccountEntry = { ...given, id, type, vendor, configured: false };
+  if (!vendor) return { ...entry, configured: true };
+  // The vendor's key never goes to the address of a second account.
+  if (vendorType(id) === type || !given?.baseUrl) {
+    entry.apiKey ??= keyVariables(vendor)
+      .filter((name) => env[name])
+      .map((name) => `env:${name}`)[0];
+    entry.baseUrl ??= (vendor.baseUrlEnv && env[vendor.baseUrlEnv]) || fromVariables(env, vendor, "BASE_URL");
+  }
+  if (vendor.auth === "azure") entry.apiVersion ??= env.AZURE_OPENAI_API_VERSION;
+  if (vendor.auth === "google") {
+    entry.projectId ??= env.VERTEXAI_PROJECT;
+    entry.region ??= env.VERTEXAI_LOCATION;
+  }
+  if (vendor.auth === "aws") {
+    entry.profile ??= env.AWS_ACCESS_KEY_ID ? undefined : env.AWS_PROFILE;
+    entry.region ??= env.AWS_REGION || env.AWS_DEFAULT_REGION;
+  }
+  entry.configured = Boolean(
+    entry.apiKey ||
+    entry.baseUrl ||
+    entry.projectId ||
+    entry.profile ||
+    (vendor.auth === "aws" && (env.AWS_ACCESS_KEY_ID || given?.region)) ||
+    (vendor.auth === "copilot" && existsSync(loginFile(env, id))) ||
+    (vendor.free && given),
+  );
+  if (vendor.free && settings.agents.coder.model?.startsWith(`${id}.`)) entry.configured = true;
+  return entry;
+}
+
+/** The accounts in the settings, then one for each other vendor. They are made one by one, as they are asked for. */
+export function* accountEntries(source: ModelSource, only?: string): Generator<AccountEntry> {
+  const { settings } = source;
+  const given = new Map<string, AccountSettings & { type?: string }>();
+  for (const account of settings.providerAccounts) given.set(account.id, account);
+  const byType = new Map(Object.entries(settings.providers).map(([id, account]) => [vendorType(id) ?? id, account]));
+  for (const id of new Set([...given.keys(), ...Object.keys(VENDORS), ...byType.keys()])) {
+    if (only !== undefined && id !== only) continue;
+    const account = given.get(id);
+    yield entryOf(source, id, account?.type ?? id, account ?? byType.get(id));
+  }
+}
+
+/** By its id, or by a type, which means the first account of that type that is set up. */
+export function findEntry(source: ModelSource, name: string): AccountEntry | undefined {
+  const [exact] = accountEntries(source, name);
+  if (exact?.configured || source.settings.providerAccounts.some(({ id }) => id === name)) return exact;
+  const type = vendorType(name);
+  const ofType = type ? [...accountEntries(source)].filter((entry) => entry.type === type) : [];
+  return ofType.find((entry) => entry.configured && !entry.disabled) ?? exact ?? ofType[0];
+}
+
+/** Takes an address as people paste it: with no scheme, with a closing slash, or with the path of a request. */
+function apiRoot({ wire, auth, baseUrl: usual }: Vendor, given: string): string {
+  const address = (given.includes("://") ? given : `${auth === "optional" ? "http" : "https"}://${given}`)
+    .trim()
+    .replace(/(\/(chat\/completions|responses|messages))?\/*$/, "");
+  if (!wire.startsWith("openai")) return address.replace(/\/(v1|v1beta|api)$/, "");
+  if (auth === "azure") return `${address.replace(/\/openai(\/.*)?$/, "")}/openai`;
+  const isBare = URL.parse(address)?.pathname === "/" && !given.includes("/chat/completions");
+  return isBare && (usual?.endsWith("/v1") ?? true) ? `${address}/v1` : address;
+}
+
+/** Reads an account's secrets. Throws, with what to do, if it cannot be used. */
+export async function openAccount(source: ModelSource, entry: AccountEntry): Promise<Account> {
+  const { env, secrets } = source;
+  const { id, type, vendor, api, apiVersion, projectId, region, profile } = entry;
+  const unusable = (what: string) => new PandoError("missing_key", `The provider "${id}" ${what}.`);
+  if (!vendor) throw unusable(`is of no known type. The types are ${Object.keys(VENDORS).join(", ")}`);
+  if (entry.disabled) throw unusable("is disabled in the settings. Enable it, or pick another with --model");
+  const reveal = async (value: string | undefined) => {
+    const plain = await secrets.reveal(value).catch((error: unknown) => {
+      throw new PandoError("secret", `The provider "${id}" is disabled. ${messageOf(error)}`);
+    });
+    if (value && !plain) throw unusable(`needs the variable ${value.slice("env:".length)}, which is not set`);
+    if (/[^ -~]/.test(plain?.trim() ?? ""))
+      throw unusable("has a key or header with a line break or a character that is not ASCII. Paste it again");
+    return plain?.trim();
+  };
+
+  const apiKey = await reveal(entry.apiKey);
+  const headers: Record<string, string> = vendor.keyHeader && apiKey ? { [vendor.keyHeader]: apiKey } : {};
+  for (const [name, value] of Object.entries(entry.extraHeaders ?? {})) headers[name] = (await reveal(value)) ?? "";
+  const address = entry.baseUrl ?? vendor.baseUrl;
+  const baseUrl = address ? apiRoot(vendor, address) : "";
+  const account: Account = {
+    id,
+    type,
+    vendor,
+    baseUrl,
+    apiKey,
+    headers,
+    env,
+    api,
+    apiVersion,
+    projectId,
+    region,
+    profile,
+  };
+
+  if (!vendor.auth && !apiKey) throw unusable(`has no key. Set ${keyVariables(vendor)[0]}`);
+  if (address && !/^https?:$/.test(URL.parse(baseUrl)?.protocol ?? ""))
+    throw unusable("has an address that is not an http or https URL");
+  if (!entry.configured) {
+    if (vendor.auth === "aws")
+      throw unusable("has no credentials. Set AWS_PROFILE or AWS_ACCESS_KEY_ID, or its region");
+    if (vendor.auth === "google") throw unusable("has no project. Set VERTEXAI_PROJECT");
+    if (vendor.auth === "copilot") throw unusable('has no login. Run "pando auth copilot login"');
+  }
+  if (!address && vendor.wire.startsWith("openai")) {
+    const example = vendor.auth === "azure" ? "https://NAME.openai.azure.com" : "http://localhost:8080/v1";
+    throw unusable(`has no address. Set ${vendor.baseUrlEnv ?? "its baseUrl"}, such as ${example}`);
+  }
+  if (vendor.auth === "azure") return (await import("./auth/azure")).azureAccount(source, account);
+  if (vendor.auth === "copilot") return (await import("./auth/copilot")).copilotAccount(source, account, entry);
+  return account;
+}
+
+export function requireEntry(source: ModelSource, name: string): AccountEntry {
+  const entry = findEntry(source, name);
+  if (entry) return entry;
+  throw new PandoError("usage", `There is no provider "${name}". The types are ${Object.keys(VENDORS).join(", ")}.`);
+}
+
+/** The account with this id or type. With another `baseUrl`, it brings none of its own secrets along. */
+export async function findAccount(
+  source: ModelSource,
+  name: string,
+  { baseUrl, apiKey }: Pick<AccountSettings, "baseUrl" | "apiKey"> = {},
+): Promise<Account> {
+  const entry = requireEntry(source, name);
+  if (baseUrl) return openAccount(source, { ...entry, baseUrl, apiKey, extraHeaders: {}, configured: true });
+  return openAccount(source, apiKey ? { ...entry, apiKey, configured: true } : entry);
+}

@@ -1,0 +1,184 @@
+import * as Api from "@aws-sdk/client-bedrock-runtime";
+import { FetchHttpHandler } from "@smithy/fetch-http-handler";
+import { argumentsOf } from "../../client/text";
+import { messageOf } from "../../protocol/errors";
+import { type AssistantPart, noUsage, type UserPart } from "../../protocol/parts";
+import { ProviderError } from "../errors";
+import { unfinished } from "../sse";
+import type { Account, Adapter, FittedRequest, Message, Reply, StreamSink } from "../types";
+import { claudeThinking, withCacheMarkers } from "./claude";
+import { memo } from "./memo";
+import { alternating } from "./turns";
+
+type Document = NonNullable<Api.ToolUseBlock["input"]>;
+
+const CACHE_POINT = { cachePoint: { type: "default" } } as const;
+const STOPS: Record<string, Reply["stop"]> = {
+  max_tokens: "length",
+  model_context_window_exceeded: "length",
+  guardrail_intervened: "refusal",
+  content_filtered: "refusal",
+};
+/** For exceptions inside a stream, which have no status of their own. */
+const STATUS: Record<string, number> = { ThrottlingException: 429, ValidationException: 400 };
+
+const clientFor = memo(({ baseUrl, apiKey, headers, region, profile, env }: Account) => {
+  const {
+    AWS_ACCESS_KEY_ID: accessKeyId,
+    AWS_SECRET_ACCESS_KEY: secretAccessKey,
+    AWS_SESSION_TOKEN: sessionToken,
+  } = env;
+  const client = new Api.BedrockRuntimeClient({
+    // What is left unset here, the SDK takes from the profile.
+    region,
+    profile,
+    credentials:
+      !profile && accessKeyId && secretAccessKey ? { accessKeyId, secretAccessKey, sessionToken } : undefined,
+    ...(apiKey && { token: { token: apiKey }, authSchemePreference: ["httpBearerAuth"] }),
+    endpoint: baseUrl || undefined,
+    maxAttempts: 1,
+    // Unlike the SDK's own handler, fetch honours the proxy variables.
+    requestHandler: new FetchHttpHandler({ requestInit: () => ({ timeout: false }) as RequestInit }),
+  });
+  client.middlewareStack.add(
+    (next) => (args) => {
+      Object.assign((args.request as { headers: object }).headers, headers);
+      return next(args);
+    },
+    { step: "build" },
+  );
+  return client;
+});
+
+function rethrow(error: unknown): never {
+  const { name, $metadata, $response } = error as Partial<Api.BedrockRuntimeServiceException>;
+  if (name === "CredentialsProviderError" || /Region is missing/.test(messageOf(error)))
+    throw new ProviderError("auth", `Bedrock is not set up: ${messageOf(error)}. Check AWS_PROFILE and AWS_REGION.`);
+  if (!(error instanceof Api.BedrockRuntimeServiceException)) throw error;
+  const sent = $metadata?.httpStatusCode ?? 200;
+  const status = sent >= 400 && sent !== 424 ? sent : (STATUS[error.name] ?? 500);
+  throw Object.assign(new Error(`${error.name}: ${error.message}`), {
+    status,
+    headers: new Headers($response?.headers),
+  });
+}
+
+const userBlock = (part: UserPart): Api.ContentBlock.TextMember | Api.ContentBlock.ImageMember =>
+  part.type === "text"
+    ? { text: part.text }
+    : {
+        image: {
+          format: part.mime.slice("image/".length) as Api.ImageFormat,
+          source: { bytes: Buffer.from(part.data, "base64") },
+        },
+      };
+
+/** Bedrock refuses tool blocks in a request that offers no tools, so there they go `asText`. */
+function convert(message: Message, asText: boolean): Api.Message {
+  if (message.role === "user") return { role: "user", content: message.parts.map(userBlock) };
+  if (message.role === "tool") {
+    const results = message.results.map(({ callId, name, text, isError }): Api.ContentBlock =>
+      asText
+        ? { text: `[result of ${name}] ${text}` }
+        : { toolResult: { toolUseId: callId, content: [{ text }], status: isError ? "error" : undefined } },
+    );
+    return {
+      role: "user",
+      content: [...results, ...message.results.flatMap(({ images = [] }) => images.map(userBlock))],
+    };
+  }
+  const content = message.parts.flatMap((part): Api.ContentBlock[] => {
+    if (part.type === "text") return [{ text: part.text }];
+    if (part.type === "call") {
+      const toolUse = { toolUseId: part.id, name: part.name, input: argumentsOf(part.input) as Document };
+      return [asText ? { text: `[call ${part.name}] ${part.input}` } : { toolUse }];
+    }
+    const { signature, redacted } = part.opaque ?? {};
+    if (typeof redacted === "string")
+      return [{ reasoningContent: { redactedContent: Buffer.from(redacted, "base64") } }];
+    return typeof signature === "string"
+      ? [{ reasoningContent: { reasoningText: { text: part.text, signature } } }]
+      : [];
+  });
+  return { role: "assistant", content };
+}
+
+const toWire = memo((message: Message) => convert(message, false));
+
+function commandFor(request: FittedRequest, sink: StreamSink): Api.ConverseStreamCommand {
+  const { model, system, tools, messages, generation, cacheKey, effort } = request;
+  const isClaude = model.id.includes("anthropic.");
+  if (effort && !isClaude)
+    sink.warn(`On Bedrock, Pando sets the reasoning effort only for Claude, not for ${model.id}.`);
+  const { maxTokens, fields } = isClaude ? claudeThinking(request) : { maxTokens: generation.maxTokens, fields: {} };
+  const caches = cacheKey && model.facts.prices?.cacheRead && (isClaude || model.id.includes("amazon.nova"));
+  const turns = alternating(
+    messages.map((message) => (tools.length ? toWire(message) : convert(message, true))),
+    (a, b) => ({ ...a, content: [...a.content!, ...b.content!] }),
+  );
+  const specs = tools.map(({ name, description, parameters }) => ({
+    toolSpec: { name, description: description || name, inputSchema: { json: parameters as Document } },
+  }));
+  return new Api.ConverseStreamCommand({
+    modelId: model.id,
+    system: system ? [{ text: system }, ...(caches ? [CACHE_POINT] : [])] : undefined,
+    messages: caches
+      ? withCacheMarkers(turns, (turn) => ({ ...turn, content: [...turn.content!, CACHE_POINT] }))
+      : turns,
+    toolConfig: specs.length ? { tools: specs } : undefined,
+    inferenceConfig: {
+      maxTokens,
+      temperature: generation.temperature,
+      topP: generation.topP,
+      stopSequences: generation.stop,
+    },
+    additionalModelRequestFields: { ...fields, ...generation.params } as Document,
+  });
+}
+
+function addDelta(blocks: (AssistantPart | undefined)[], event: Api.ContentBlockDeltaEvent, sink: StreamSink): void {
+  const { text, toolUse, reasoningContent: thought } = event.delta ?? {};
+  const block: AssistantPart = (blocks[event.contentBlockIndex ?? 0] ??= {
+    type: thought ? "reasoning" : "text",
+    text: "",
+  });
+  if (block.type === "call") return void (block.input += toolUse?.input ?? "");
+  const piece = text ?? thought?.text;
+  if (piece) {
+    block.text += piece;
+    sink.delta(block.type, piece);
+  }
+  if (thought?.signature) block.opaque = { signature: String(block.opaque?.signature ?? "") + thought.signature };
+  if (thought?.redactedContent) block.opaque = { redacted: thought.redactedContent.toBase64() };
+}
+
+async function stream(request: FittedRequest, sink: StreamSink, abortSignal: AbortSignal): Promise<Reply> {
+  const response = await clientFor(request.account).send(commandFor(request, sink), { abortSignal });
+  const blocks: (AssistantPart | undefined)[] = [];
+  const usage = noUsage();
+  let stop: string | undefined;
+  for await (const { contentBlockStart: start, contentBlockDelta, messageStop, metadata } of response.stream ?? []) {
+    sink.alive();
+    const call = start?.start?.toolUse;
+    if (call)
+      blocks[start.contentBlockIndex ?? 0] = {
+        type: "call",
+        id: call.toolUseId ?? "",
+        name: call.name ?? "",
+        input: "",
+      };
+    if (contentBlockDelta) addDelta(blocks, contentBlockDelta, sink);
+    stop = messageStop?.stopReason ?? stop;
+    if (!metadata?.usage) continue;
+    usage.input = metadata.usage.inputTokens ?? 0;
+    usage.output = metadata.usage.outputTokens ?? 0;
+    usage.cacheRead = metadata.usage.cacheReadInputTokens ?? 0;
+    usage.cacheWrite = metadata.usage.cacheWriteInputTokens ?? 0;
+  }
+  if (!stop) throw unfinished();
+  return { parts: blocks.filter((block) => block !== undefined), usage, stop: STOPS[stop] ?? "end" };
+}
+
+export const bedrock: Adapter = {
+  stream: (request, sink, signal) => stream(request, sink, signal).catch(rethrow),
+};

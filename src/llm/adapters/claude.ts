@@ -1,0 +1,40 @@
+import type * as Api from "@anthropic-ai/sdk/resources/messages";
+import { thinkingBudget } from "../fit";
+import type { FittedRequest, Message } from "../types";
+
+// What Claude needs, whether Anthropic or Bedrock serves it.
+
+const USUAL_MAX_TOKENS = 32_000;
+const CAUTIOUS_MAX_TOKENS = 16_000;
+const SMALLEST_BUDGET = 1024;
+
+/** Thinking by budget cannot be switched on between a call and the reply to its result. */
+function midTurnWithoutThinking(messages: Message[]): boolean {
+  const start = messages.findLastIndex((message, at) => message.role === "user" && messages[at - 1]?.role !== "tool");
+  const first = messages[start + 1];
+  return first?.role === "assistant" && !(first.parts[0]?.type === "reasoning" && first.parts[0].opaque);
+}
+
+export function claudeThinking({ model: { facts }, effort, generation, messages }: FittedRequest): {
+  maxTokens: number;
+  fields: Pick<Api.MessageCreateParams, "thinking" | "output_config">;
+} {
+  const maxTokens = generation.maxTokens ?? Math.min(facts.maxOutput ?? CAUTIOUS_MAX_TOKENS, USUAL_MAX_TOKENS);
+  if (effort === "none") return { maxTokens, fields: { thinking: { type: "disabled" } } };
+  if (facts.thinkingBudget) {
+    const budget_tokens = effort ? thinkingBudget(effort, maxTokens) : 0;
+    const thinks = budget_tokens >= SMALLEST_BUDGET && !midTurnWithoutThinking(messages);
+    return { maxTokens, fields: thinks ? { thinking: { type: "enabled", budget_tokens } } : {} };
+  }
+  const wantsSampling = generation.temperature !== undefined || generation.topP !== undefined;
+  if (!effort && (!facts.efforts?.length || wantsSampling)) return { maxTokens, fields: {} };
+  const output_config = effort && { effort: effort === "minimal" ? ("low" as const) : effort };
+  return { maxTokens, fields: { thinking: { type: "adaptive", display: "summarized" }, output_config } };
+}
+
+/** Marks the end of this request, to write the cache, and the end of the one before, to be sure of reading it. */
+export function withCacheMarkers<Turn extends { role?: string }>(turns: Turn[], mark: (turn: Turn) => Turn): Turn[] {
+  for (const at of new Set([turns.length - 1, turns.findLastIndex((turn) => turn.role === "assistant") - 1]))
+    if (turns[at]) turns[at] = mark(turns[at]);
+  return turns;
+}

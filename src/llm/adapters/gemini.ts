@@ -1,0 +1,206 @@
+import * as Api from "@google/genai";
+import { argumentsOf } from "../../client/text";
+import { messageOf } from "../../protocol/errors";
+import type { AssistantPart, ToolSpec, Usage, UserPart } from "../../protocol/parts";
+import { ProviderError } from "../errors";
+import { thinkingBudget } from "../fit";
+import { unfinished } from "../sse";
+import type { Account, Adapter, FittedRequest, ListedModel, Message, Reply, StreamSink } from "../types";
+import { geminiSchema } from "./gemini-schema";
+import { memo } from "./memo";
+import { alternating } from "./turns";
+
+/** Google's documented stand-in, for calls that the model did not make itself. */
+const NO_SIGNATURE = "skip_thought_signature_validator";
+const REFUSED = /SAFETY|RECITATION|BLOCKLIST|PROHIBITED|SPII|MODEL_ARMOR/;
+const BOTCHED = /MALFORMED|TOOL_CALL/;
+
+const clientFor = memo(({ vendor, baseUrl, apiKey, headers, projectId, region, env }: Account) => {
+  const httpOptions = { baseUrl: baseUrl || undefined, headers };
+  if (vendor.auth !== "google") return new Api.GoogleGenAI({ vertexai: false, apiKey, httpOptions });
+  const googleAuthOptions = { keyFilename: env.GOOGLE_APPLICATION_CREDENTIALS };
+  const location = projectId && (region ?? "global");
+  return new Api.GoogleGenAI({ vertexai: true, apiKey, project: projectId, location, googleAuthOptions, httpOptions });
+});
+
+/** Gives the SDK's errors a plain message and the wait that Google puts in the body. */
+function rethrow(error: unknown): never {
+  if (/default credentials|credentials file|invalid_grant|ENOENT/i.test(messageOf(error)))
+    throw new ProviderError(
+      "auth",
+      `Vertex AI has no credentials (${messageOf(error)}). Run "gcloud auth application-default login".`,
+    );
+  if (!(error instanceof Api.ApiError)) throw error;
+  const body = argumentsOf(error.message.slice(error.message.indexOf("{"))).error as { message?: string } | undefined;
+  const wait = /PerDay/.test(error.message) ? undefined : /"retryDelay":\s*"([\d.]+)s"/.exec(error.message)?.[1];
+  const headers = new Headers(wait ? { "retry-after": wait } : {});
+  throw Object.assign(new Error(`${error.status} ${body?.message ?? error.message}`), {
+    status: error.status,
+    headers,
+  });
+}
+
+const userPart = (part: UserPart): Api.Part =>
+  part.type === "text" ? { text: part.text } : { inlineData: { mimeType: part.mime, data: part.data } };
+
+const converterFor = memo(({ vendor }: Account) =>
+  memo((message: Message): Api.Content => {
+    // Vertex AI pairs calls and responses by their order alone.
+    const idOf = (id: string) => (vendor.auth === "google" ? undefined : id);
+    if (message.role === "user") return { role: "user", parts: message.parts.map(userPart) };
+    if (message.role === "tool") {
+      const responses = message.results.map(({ callId, name, text, isError }) => ({
+        functionResponse: { id: idOf(callId), name, response: { [isError ? "error" : "output"]: text } },
+      }));
+      return {
+        role: "user",
+        parts: [...responses, ...message.results.flatMap(({ images = [] }) => images.map(userPart))],
+      };
+    }
+    const firstCall = message.parts.find((part) => part.type === "call");
+    const parts = message.parts.flatMap((part): Api.Part[] => {
+      const thoughtSignature =
+        (part.opaque?.signature as string | undefined) ?? (part === firstCall ? NO_SIGNATURE : undefined);
+      if (part.type === "call")
+        return [
+          { functionCall: { id: idOf(part.id), name: part.name, args: argumentsOf(part.input) }, thoughtSignature },
+        ];
+      if (part.type === "text") return [{ text: part.text, thoughtSignature }];
+      return thoughtSignature ? [{ text: part.text, thought: true, thoughtSignature }] : [];
+    });
+    return { role: "model", parts };
+  }),
+);
+
+const declare = memo(({ name, description, parameters }: ToolSpec): Api.FunctionDeclaration | string => {
+  try {
+    if (!/^[A-Za-z_]/.test(name)) throw new Error("its name does not start with a letter");
+    return { name, description, parametersJsonSchema: geminiSchema(parameters) };
+  } catch (error) {
+    return `Gemini is not offered the tool ${name}: ${messageOf(error)}.`;
+  }
+});
+
+function thinkingConfig({ model: { facts }, effort, generation }: FittedRequest): Api.ThinkingConfig | undefined {
+  if (!effort) return facts.efforts?.length ? { includeThoughts: true } : undefined;
+  if (effort === "none") return { thinkingBudget: 0 };
+  if (facts.thinkingBudget)
+    return { includeThoughts: true, thinkingBudget: thinkingBudget(effort, generation.maxTokens) };
+  return {
+    includeThoughts: true,
+    thinkingLevel: (effort === "max" ? "HIGH" : effort.toUpperCase()) as Api.ThinkingLevel,
+  };
+}
+
+function addPart(
+  parts: AssistantPart[],
+  { functionCall, text = "", thought, thoughtSignature }: Api.Part,
+  sink: StreamSink,
+): void {
+  const opaque = thoughtSignature ? { signature: thoughtSignature } : undefined;
+  if (functionCall) {
+    const { id = "", name = "", args = {} } = functionCall;
+    return void parts.push({ type: "call", id, name, input: JSON.stringify(args), opaque });
+  }
+  const type = thought ? "reasoning" : "text";
+  if (text) sink.delta(type, text);
+  const last = parts.at(-1);
+  // The signature of a text comes with its last piece, which may be empty.
+  if (last?.type === type && !(last.opaque && opaque))
+    Object.assign(last, { text: last.text + text }, opaque && { opaque });
+  else if (text) parts.push({ type, text, opaque });
+}
+
+function toUsage(counts: Api.GenerateContentResponseUsageMetadata): Usage {
+  const {
+    promptTokenCount = 0,
+    cachedContentTokenCount: cacheRead = 0,
+    candidatesTokenCount = 0,
+    thoughtsTokenCount: reasoning = 0,
+  } = counts;
+  return {
+    input: promptTokenCount - cacheRead,
+    cacheRead,
+    cacheWrite: 0,
+    output: candidatesTokenCount + reasoning,
+    reasoning,
+  };
+}
+
+/** The SDK shows only whole events, and leaves Bun's own time limit on. */
+const watchedFetch = (sink: StreamSink) => async (input: Parameters<typeof fetch>[0], init?: RequestInit) => {
+  const response = await fetch(input, { ...init, timeout: false } as RequestInit);
+  const watcher = new TransformStream<Uint8Array, Uint8Array>({
+    transform(bytes, controller) {
+      sink.alive();
+      controller.enqueue(bytes);
+    },
+  });
+  return new Response(response.body?.pipeThrough(watcher), response);
+};
+
+async function stream(request: FittedRequest, sink: StreamSink, abortSignal: AbortSignal): Promise<Reply> {
+  const { model, account, system, tools, messages, generation } = request;
+  const declared = tools.map(declare);
+  for (const problem of declared) if (typeof problem === "string") sink.warn(problem);
+  const functionDeclarations = declared.filter((each) => typeof each !== "string");
+  const chunks = await clientFor(account).models.generateContentStream({
+    model: model.id,
+    contents: alternating(messages.map(converterFor(account)), (a, b) => ({ ...a, parts: [...a.parts!, ...b.parts!] })),
+    config: {
+      abortSignal,
+      httpOptions: { fetch: watchedFetch(sink), extraBody: generation.params },
+      systemInstruction: system || undefined,
+      tools: functionDeclarations.length ? [{ functionDeclarations }] : undefined,
+      thinkingConfig: thinkingConfig(request),
+      maxOutputTokens: generation.maxTokens,
+      temperature: generation.temperature,
+      topP: generation.topP,
+      presencePenalty: generation.presencePenalty,
+      frequencyPenalty: generation.frequencyPenalty,
+      stopSequences: generation.stop,
+    },
+  });
+  const parts: AssistantPart[] = [];
+  let finish: string | undefined;
+  let usage: Usage | undefined;
+  for await (const { candidates, usageMetadata, promptFeedback } of chunks) {
+    for (const part of candidates?.[0]?.content?.parts ?? []) addPart(parts, part, sink);
+    finish = candidates?.[0]?.finishReason ?? (promptFeedback?.blockReason && "SAFETY") ?? finish;
+    if (usageMetadata?.promptTokenCount) usage = toUsage(usageMetadata);
+  }
+  if (!finish) throw unfinished();
+  if (BOTCHED.test(finish)) throw new ProviderError("server", `The model's reply was unusable (${finish})`);
+  return { parts, usage, stop: finish === "MAX_TOKENS" ? "length" : REFUSED.test(finish) ? "refusal" : "end" };
+}
+
+export const gemini: Adapter = {
+  stream: (request, sink, signal) => stream(request, sink, signal).catch(rethrow),
+
+  async listModels(account, abortSignal) {
+    const models: ListedModel[] = [];
+    // Vertex AI lists the project's own tuned models; Google's are in the catalogue.
+    if (account.vendor.auth === "google") return models;
+    const pages = await clientFor(account)
+      .models.list({ config: { abortSignal, pageSize: 1000 } })
+      .catch(rethrow);
+    for (const { name = "", displayName: label, inputTokenLimit, outputTokenLimit, supportedActions } of pages.page) {
+      if (supportedActions?.includes("generateContent"))
+        models.push({
+          id: name.replace(/^models\//, ""),
+          label,
+          contextWindow: inputTokenLimit,
+          maxOutput: outputTokenLimit,
+        });
+    }
+    return models;
+  },
+
+  async embed(account, model, texts, abortSignal) {
+    const contents = texts.map((text) => ({ role: "user", parts: [{ text }] }));
+    const { embeddings = [] } = await clientFor(account)
+      .models.embedContent({ model, contents, config: { abortSignal } })
+      .catch(rethrow);
+    return { vectors: embeddings.map(({ values = [] }) => Float32Array.from(values)), tokens: 0 };
+  },
+};

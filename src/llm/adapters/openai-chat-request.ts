@@ -1,0 +1,128 @@
+import type * as Chat from "openai/resources/chat/completions";
+import { argumentsOf } from "../../client/text";
+import { type AssistantPart, textOf, type UserPart } from "../../protocol/parts";
+import type { Effort } from "../../protocol/session";
+import type { FittedRequest, Message, Model } from "../types";
+import type { Vendor } from "../vendors";
+import { memo } from "./memo";
+import { dataUrl } from "./openai-common";
+
+type Wire = Chat.ChatCompletionMessageParam;
+
+/** Plain servers reject lists of parts, so text alone goes as a string. */
+const userContent = (parts: UserPart[]): Chat.ChatCompletionUserMessageParam["content"] =>
+  parts.every((part) => part.type === "text")
+    ? textOf(parts)
+    : parts.map((part) =>
+        part.type === "text"
+          ? { type: "text", text: part.text }
+          : { type: "image_url", image_url: { url: dataUrl(part) } },
+      );
+
+const callId = ({ mistralRules }: Vendor, id: string): string =>
+  mistralRules && !/^[a-z\d]{9}$/i.test(id) ? Bun.hash(id).toString(36).padStart(9, "0").slice(-9) : id;
+
+/** A server gets reasoning back only in the fields in which it sent it, unless its vendor insists on one. */
+function reasoningFields(vendor: Vendor, parts: AssistantPart[]): object | undefined {
+  const reasoning = parts.find((part) => part.type === "reasoning");
+  const { textField, ...fields } = reasoning?.opaque ?? {};
+  const field = vendor.returnsReasoning ? "reasoning_content" : textField;
+  const hasCalls = parts.some((part) => part.type === "call");
+  return typeof field === "string" && hasCalls ? { ...fields, [field]: reasoning?.text ?? "" } : fields;
+}
+
+const converterFor = memo(({ account: { vendor } }: Model) =>
+  memo((message: Message): Wire[] => {
+    if (message.role === "user") return [{ role: "user", content: userContent(message.parts) }];
+    if (message.role === "tool") {
+      const images = message.results.flatMap(({ name, images = [] }): UserPart[] =>
+        images.length ? [{ type: "text", text: `From ${name}:` }, ...images] : [],
+      );
+      return [
+        ...message.results.map((result): Wire => ({
+          role: "tool",
+          tool_call_id: callId(vendor, result.callId),
+          content: result.text,
+        })),
+        ...(images.length ? [{ role: "user" as const, content: userContent(images) }] : []),
+      ];
+    }
+    const calls = message.parts
+      .filter((part) => part.type === "call")
+      // Servers that parse the history refuse all of it over one call with broken arguments.
+      .map(({ id, name, input, opaque }) => ({
+        id: callId(vendor, id),
+        type: "function" as const,
+        function: { name, arguments: JSON.stringify(argumentsOf(input)) },
+        ...opaque,
+      }));
+    const content = textOf(message.parts) || null;
+    return [
+      {
+        role: "assistant",
+        content,
+        ...reasoningFields(vendor, message.parts),
+        ...(calls.length && { tool_calls: calls }),
+      },
+    ];
+  }),
+);
+
+function effortFields({ thinking }: Vendor, effort: Effort): object {
+  const on = effort !== "none";
+  const toggle = { thinking: { type: on ? "enabled" : "disabled" } };
+  const level = { reasoning_effort: on ? effort : undefined };
+  switch (thinking) {
+    case "switch":
+      return toggle;
+    case "switch+effort":
+      return { ...toggle, ...level };
+    case "enable_thinking":
+      return { enable_thinking: on };
+    case "reasoning":
+      return { reasoning: { effort } };
+    case "template":
+      return { chat_template_kwargs: { enable_thinking: on, ...level } };
+    default:
+      return { reasoning_effort: effort };
+  }
+}
+
+function withCacheMarker(message: Wire): Wire {
+  const parts = typeof message.content === "string" ? [{ type: "text", text: message.content }] : message.content!;
+  const marked = { ...parts.at(-1), cache_control: { type: "ephemeral" } };
+  return { ...message, content: [...parts.slice(0, -1), marked] } as Wire;
+}
+
+export function chatBody(request: FittedRequest): Chat.ChatCompletionCreateParamsStreaming {
+  const { model, system, tools, effort, generation, cacheKey } = request;
+  const { vendor } = model.account;
+  let messages: Wire[] = request.messages.flatMap(converterFor(model));
+  if (system) messages.unshift({ role: "system", content: system });
+  if (vendor.mistralRules) {
+    messages = messages.flatMap((message, at): Wire[] =>
+      message.role === "user" && messages[at - 1]?.role === "tool"
+        ? [{ role: "assistant", content: "Noted." }, message]
+        : [message],
+    );
+  }
+  if (cacheKey && vendor.cache === "markers" && model.facts.prices?.cacheWrite)
+    for (const at of new Set([0, messages.length - 1])) messages[at] = withCacheMarker(messages[at]!);
+  return {
+    model: model.id,
+    stream: true,
+    stream_options: vendor.usageUnasked ? undefined : { include_usage: true },
+    tools: tools.length ? tools.map((tool) => ({ type: "function", function: tool })) : undefined,
+    messages,
+    [vendor.maxTokensField ?? "max_tokens"]: generation.maxTokens,
+    temperature: generation.temperature,
+    top_p: generation.topP,
+    presence_penalty: generation.presencePenalty,
+    frequency_penalty: generation.frequencyPenalty,
+    stop: generation.stop,
+    prompt_cache_key: vendor.cache === "key" && model.account.apiVersion === undefined ? cacheKey : undefined,
+    ...(effort && effortFields(vendor, effort)),
+    ...vendor.params,
+    ...generation.params,
+  };
+}

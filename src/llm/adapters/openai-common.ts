@@ -1,0 +1,58 @@
+import { OpenAI } from "openai/client";
+import type { ImagePart } from "../../protocol/parts";
+import { SDK_OPTIONS } from "../sse";
+import type { Account, Adapter, FittedRequest } from "../types";
+import { memo } from "./memo";
+
+const clientAt = ({ apiKey, headers }: Account, baseURL: string, apiVersion?: string) =>
+  new OpenAI({
+    ...SDK_OPTIONS,
+    baseURL,
+    // The SDK insists on a key; a server that needs none gets no header.
+    apiKey: apiKey || "none",
+    defaultHeaders: { ...(!apiKey && { Authorization: null }), ...headers },
+    defaultQuery: apiVersion ? { "api-version": apiVersion } : undefined,
+  });
+
+const usualClient = memo((account: Account) =>
+  account.vendor.auth === "azure" ? clientAt(account, `${account.baseUrl}/v1`) : clientAt(account, account.baseUrl),
+);
+
+/** Azure's dated API versions have the deployment in the path, for all but Responses. */
+export function clientFor(account: Account, deployment?: string): OpenAI {
+  const { baseUrl, apiVersion } = account;
+  if (!apiVersion || !/^\d/.test(apiVersion)) return usualClient(account);
+  return clientAt(
+    account,
+    deployment ? `${baseUrl}/deployments/${encodeURIComponent(deployment)}` : baseUrl,
+    apiVersion,
+  );
+}
+
+export const dataUrl = ({ mime, data }: ImagePart): string => `data:${mime};base64,${data}`;
+
+/** Copilot is told who caused a request, and whether it has images. */
+export function requestHeaders({ account, byUser, messages }: FittedRequest): Record<string, string> | undefined {
+  if (account.vendor.auth !== "copilot") return undefined;
+  const hasImages = messages.some((message) =>
+    message.role === "tool"
+      ? message.results.some(({ images }) => images?.length)
+      : message.parts.some((part) => part.type === "image"),
+  );
+  return { "X-Initiator": byUser ? "user" : "agent", ...(hasImages && { "Copilot-Vision-Request": "true" }) };
+}
+
+export const openaiEndpoints: Omit<Adapter, "stream"> = {
+  async listModels(account, signal) {
+    // Azure lists what could be deployed, not the deployments that a request must name.
+    const models = await (await import("./openai-models")).listModels(clientFor(account), account, signal);
+    return account.vendor.auth === "azure" ? [] : models;
+  },
+
+  async embed(account, model, input, signal) {
+    const body = { model, input, encoding_format: "float" as const };
+    const { data, usage } = await clientFor(account, model).embeddings.create(body, { signal });
+    const vectors = data.toSorted((a, b) => a.index - b.index).map(({ embedding }) => Float32Array.from(embedding));
+    return { vectors, tokens: usage?.prompt_tokens ?? 0 };
+  },
+};

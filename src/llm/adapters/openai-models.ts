@@ -1,0 +1,73 @@
+import type { OpenAI } from "openai/client";
+import { EFFORTS } from "../../protocol/session";
+import type { Account, ListedModel } from "../types";
+
+/** OpenAI lists only ids. The other fields are what its look-alikes add. */
+interface Entry {
+  id: string;
+  name?: string;
+  context_length?: number;
+  context_window?: number;
+  max_context_length?: number;
+  max_model_len?: number;
+  meta?: { n_ctx?: number };
+  owned_by?: string;
+  architecture?: { input_modalities?: string[] };
+  pricing?: Record<string, string>;
+  supported_endpoints?: string[];
+  capabilities?: {
+    type?: string;
+    limits?: { max_prompt_tokens?: number; max_output_tokens?: number };
+    supports?: { vision?: boolean; tool_calls?: boolean; reasoning_effort?: string[] };
+  };
+}
+
+const NOT_FOR_CHAT = /embed|whisper|tts|dall-e|moderation|transcribe|realtime|gpt-image|^sora|rerank/;
+
+function toModel(entry: Entry, { type }: Account): ListedModel {
+  const { limits, supports } = entry.capabilities ?? {};
+  const endpoints = entry.supported_endpoints;
+  // OpenRouter's prices are for one token, and negative where they vary.
+  const [input, output, cacheRead, cacheWrite] = ["prompt", "completion", "input_cache_read", "input_cache_write"].map(
+    (key) => {
+      const price = type === "openrouter" ? Number(entry.pricing?.[key]) : NaN;
+      return price >= 0 ? Number((price * 1e6).toPrecision(8)) : undefined;
+    },
+  );
+  return {
+    id: entry.id,
+    label: entry.name,
+    contextWindow:
+      limits?.max_prompt_tokens ??
+      entry.context_length ??
+      entry.context_window ??
+      entry.max_context_length ??
+      entry.max_model_len ??
+      entry.meta?.n_ctx,
+    maxOutput: limits?.max_output_tokens,
+    images: supports ? supports.vision === true : entry.architecture?.input_modalities?.includes("image"),
+    tools: supports?.tool_calls,
+    efforts: supports && EFFORTS.filter((effort) => supports.reasoning_effort?.includes(effort)),
+    prices: input !== undefined && output !== undefined ? { input, output, cacheRead, cacheWrite } : undefined,
+    api: endpoints && (endpoints.includes("/responses") ? "responses" : "chat"),
+  };
+}
+
+export async function listModels(client: OpenAI, account: Account, signal: AbortSignal): Promise<ListedModel[]> {
+  const { data } = await client.get<{ data?: Entry[] }>("/models", { signal });
+  if (!Array.isArray(data))
+    throw Object.assign(new Error(`${account.baseUrl}/models is no list of models`), { status: 404 });
+  const models = data
+    .filter(({ id, capabilities }) => !NOT_FOR_CHAT.test(id) && (capabilities?.type ?? "chat") === "chat")
+    .map((entry) => toModel(entry, account));
+  if (data.length !== 1 || data[0]!.owned_by !== "llamacpp" || !models[0]) return models;
+  // The size that llama.cpp was started with is among its properties.
+  const props = await client
+    .get<{ default_generation_settings?: { n_ctx?: number }; modalities?: { vision?: boolean } }>(
+      `${account.baseUrl.replace(/\/v1$/, "")}/props`,
+      { signal },
+    )
+    .catch(() => undefined);
+  const contextWindow = props?.default_generation_settings?.n_ctx || models[0].contextWindow;
+  return [{ ...models[0], contextWindow, images: props?.modalities?.vision }];
+}
