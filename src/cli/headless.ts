@@ -3,6 +3,7 @@ import { applyToState, emptyState, type SessionState } from "../client/state";
 import { callSubject } from "../client/text";
 import { type Failure, PandoError, toFailure } from "../protocol/errors";
 import type { Update } from "../protocol/events";
+import type { InputRequest } from "../protocol/input";
 import type { Goal, GoalStatus } from "../protocol/methods/commands";
 import type { TurnOutcome } from "../protocol/session";
 import { type MainInvocation, sessionConfigOf, sessionToContinue } from "./main-flags";
@@ -25,12 +26,14 @@ class Report {
   readonly changedFiles = new Set<string>();
   /** What slash commands printed. */
   readonly outputs: string[] = [];
+  hasMessage = false;
   private readonly calls = new Map<string, { tool: string; subject: string }>();
 
   take(update: Update): void {
     if (update.type === "delta") return;
     applyToState(this.state, update);
     if (update.type === "notice" && update.level === "output") this.outputs.push(update.text);
+    if (update.type === "user") this.hasMessage = true;
     if (update.type === "assistant") {
       this.calls.clear();
       for (const part of update.parts)
@@ -82,6 +85,10 @@ async function openSession(client: Client, { flags }: MainInvocation): Promise<s
   return (await client.call("session.configure", { session: earlier, ...config })).id;
 }
 
+/** Whoever typed /undo on the command line has agreed to it already. Only a conflict is put to them. */
+const isUndoPreview = (request: InputRequest): boolean =>
+  request.kind === "permission" && request.tool === "undo" && !request.callId;
+
 /** `pando -p`: one prompt, its answer on stdout and nothing else there. */
 export async function runHeadless(invocation: MainInvocation): Promise<number> {
   const { flags, signal } = invocation;
@@ -95,6 +102,8 @@ export async function runHeadless(invocation: MainInvocation): Promise<number> {
     const client = await invocation.connect();
     const id = (session = await openSession(client, invocation));
     const interrupt = () => void client.call("session.interrupt", { session: id }).catch(() => {});
+    const allow = (request: string) =>
+      void client.call("session.answer", { session: id, id: request, reply: { kind: "allow" } }).catch(interrupt);
     const onTerminal = isTerminal(2);
     const attended = onTerminal && isTerminal(0);
     using terminal = onTerminal
@@ -103,24 +112,27 @@ export async function runHeadless(invocation: MainInvocation): Promise<number> {
     await client.subscribe(id, (await client.call("session.get", { session: id })).seq, (update) => {
       report.take(update);
       if (format === "stream-json" && !print(JSON.stringify({ session: id, ...update }))) interrupt();
-      // Whoever typed /undo on the command line has agreed to it already. Only a conflict is put to them.
-      if (
-        update.type === "input.requested" &&
-        update.request.kind === "permission" &&
-        update.request.tool === "undo" &&
-        !update.request.callId
-      )
-        void client
-          .call("session.answer", { session: id, id: update.request.id, reply: { kind: "allow" } })
-          .catch(() => {});
+      if (update.type === "input.requested" && isUndoPreview(update.request)) allow(update.request.id);
       else if (terminal) terminal.take(update);
       else if (format === "text") logProblems(update, flags.quiet);
     });
     signal.throwIfAborted();
     signal.addEventListener("abort", interrupt);
-    await client.call("session.prompt", { session: id, text, attended });
+    // A command that failed must not leave an empty session, which the next --continue would pick.
+    const discardIfEmpty = async () => {
+      if (report.hasMessage || flags.continue || flags.session) return;
+      await client.call("session.delete", { session: id });
+      session = undefined;
+    };
+    await client.call("session.prompt", { session: id, text, attended }).catch(async (error: unknown) => {
+      await discardIfEmpty().catch(() => {});
+      throw error;
+    });
     await client.call("session.wait", { session: id });
     outcome = report.state.outcome ?? { status: "completed", text: "" };
+    if (outcome.status !== "completed") await discardIfEmpty();
+    if (!session && outcome.error?.code === "not_found")
+      outcome.error.message += " This was a new session; add --continue for the last one.";
   } catch (error) {
     if (format === "text" || !(error instanceof PandoError)) throw error;
     outcome = { status: "failed", text: "", error: toFailure(error) };

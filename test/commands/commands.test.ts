@@ -6,17 +6,24 @@ import { seeded } from "../support/random";
 import { World } from "../support/world";
 import { done, textSent, type, write } from "./support";
 
-const sent = async (world: World, prompt: string, options = {}) => textSent((await world.turn([done], { prompt, ...options })).requests[0]);
+const sent = async (world: World, prompt: string, options = {}) =>
+  textSent((await world.turn([done], { prompt, ...options })).requests[0]);
 const modesOf = async (world: World, session: string) => (await world.client()).call("session.modes", { session });
 
 describe("what is typed", () => {
-  test.each(["/usr/bin is full", "/tmp is full", " /undo", "/notes.txt is missing", "// a comment", "![shot](a.png)", "!!!", "mail a@b.c"])(
-    "%p stays a message",
-    async (text) => {
-      await using world = new World();
-      expect(await sent(world, text)).toContain(text);
-    },
-  );
+  test.each([
+    "/usr/bin is full",
+    "/tmp is full",
+    " /undo",
+    "/notes.txt is missing",
+    "// a comment",
+    "![shot](a.png)",
+    "!!!",
+    "mail a@b.c",
+  ])("%p stays a message", async (text) => {
+    await using world = new World();
+    expect(await sent(world, text)).toContain(text);
+  });
 
   test.each([
     ["/cavemn", "Did you mean /caveman"],
@@ -32,7 +39,10 @@ describe("what is typed", () => {
 
   test("!command runs without the model, which sees it in the next turn", async () => {
     await using world = new World();
-    const { session, output, requests, asked } = await type(world, undefined, "!echo hel''lo | tee made", { mode: "ask", answer: () => ({ kind: "refuse" }) });
+    const { session, output, requests, asked } = await type(world, undefined, "!echo hel''lo | tee made", {
+      mode: "ask",
+      answer: () => ({ kind: "refuse" }),
+    });
     expect([output, requests, asked, world.read("made")]).toEqual(["```\nhello\n```", [], [], "hello\n"]);
     expect(await sent(world, "and?", { session })).toMatch(/echo hel''lo[^]*hello/);
   });
@@ -46,14 +56,19 @@ describe("what is typed", () => {
   });
 
   test("@file attaches files, line ranges and folders, once each", async () => {
-    await using world = new World({ files: { "a.ts": "alpha\n", "my notes.md": "beta\n", "src/c": "1st\n2nd\n3rd\n", d: "delta" } });
+    await using world = new World({
+      files: { "a.ts": "alpha\n", "my notes.md": "beta\n", "src/c": "1st\n2nd\n3rd\n", d: "delta" },
+    });
     const text = await sent(world, 'See @a.ts, @"my notes.md" (@src/c:2-2) @src @a.ts @nobody\n```\n@d\n```');
     expect(text).toMatch(/1\|alpha[^]*1\|beta[^]*2\|2nd[^]*path="src">\nc/);
     expect(text.match(/alpha|1st|3rd|delta/g)).toEqual(["alpha"]);
   });
 
   test("@file leaves out credentials, denied files and links out of the project, and says so", async () => {
-    await using world = new World({ files: { ".env": "HIDDEN", "private/x": "HIDDEN", "../away": "HIDDEN" }, settings: 'Permissions.Deny = ["read(private/**)"]' });
+    await using world = new World({
+      files: { ".env": "HIDDEN", "private/x": "HIDDEN", "../away": "HIDDEN" },
+      settings: 'Permissions.Deny = ["read(private/**)"]',
+    });
     symlinkSync(world.path("../away"), world.path("link"));
     const { requests, events } = await world.turn([done], { prompt: "@.env @private/x @link", mode: "ask" });
     expect(textSent(requests[0])).not.toContain("HIDDEN");
@@ -67,20 +82,29 @@ describe("modes", () => {
     const first = await world.turn([done]);
     const { session } = first;
     expect(first.requests[0].body).not.toMatch(/caveman|ponytail|superpowers|learning|goal/i);
-    for (const command of ["/caveman", "/PONYTAIL Ultra", "/superpowers", "/learning the parser"]) await type(world, session, command);
+    for (const command of ["/caveman", "/PONYTAIL Ultra", "/superpowers", "/learning the parser"])
+      await type(world, session, command);
     const second = await world.turn([done], { session });
-    expect(textSent(second.requests[0])).toMatch(/Caveman mode \(full\)[^]*Ponytail mode \(ultra\)[^]*Superpowers mode[^]*focus: the parser/);
+    expect(textSent(second.requests[0])).toMatch(
+      /Caveman mode \(full\)[^]*Ponytail mode \(ultra\)[^]*Superpowers mode[^]*focus: the parser/,
+    );
     await type(world, session, "/ponytail disable");
     const third = await world.turn([done], { session });
     expect(textSent(third.requests[0])).toContain("note on ponytail no longer applies");
-    for (const [[earlier], [later]] of [[first.bodies, second.bodies], [second.bodies, third.bodies]]) {
+    for (const [[earlier], [later]] of [
+      [first.bodies, second.bodies],
+      [second.bodies, third.bodies],
+    ]) {
       expect(later.tools).toEqual(earlier.tools);
       expect(later.messages.slice(0, earlier.messages.length)).toEqual(earlier.messages);
     }
   });
 
   test("a session's choice outranks the default, also when that changes, until a restart", async () => {
-    await using world = new World({ settings: "[Caveman]\nDefaultMode = 'lite'\n[Ponytail]\nDefaultMode = 'lite'", env: { PANDO_PONYTAIL_DEFAULT_MODE: "off" } });
+    await using world = new World({
+      settings: "[Caveman]\nDefaultMode = 'lite'\n[Ponytail]\nDefaultMode = 'lite'",
+      env: { PANDO_PONYTAIL_DEFAULT_MODE: "off" },
+    });
     const { session } = await type(world, undefined, "/caveman-finish");
     expect(await sent(world, "hi")).toContain("Caveman mode (lite)");
     await (await world.client()).call("settings.set", { path: ["caveman", "defaultMode"], value: "wenyan" });
@@ -110,14 +134,17 @@ describe("modes", () => {
 
 describe("custom commands", () => {
   const files = {
-    ".pando/commands/git/sync.md": "\ufeff---\r\ndescription: Sync a branch\r\n---\r\nRebase $A onto $AB, then push $A. Not \\$HOME.\r\n",
+    ".pando/commands/git/sync.md":
+      "\ufeff---\r\ndescription: Sync a branch\r\n---\r\nRebase $A onto $AB, then push $A. Not \\$HOME.\r\n",
     ".pando/data/commands/old one.MD": "Check $FILE: $ARGUMENTS",
     "../home/.config/pando/commands/review.md": "# Review\nReview the diff",
     "../home/.pando/commands/other.md": "Other",
   };
 
   test("load from all four folders, and one bad file stops no other", async () => {
-    await using world = new World({ files: { ...files, ".pando/commands/bad.md": "---\ndescription: x\nnever closed", "../away.md": "HIDDEN" } });
+    await using world = new World({
+      files: { ...files, ".pando/commands/bad.md": "---\ndescription: x\nnever closed", "../away.md": "HIDDEN" },
+    });
     symlinkSync(world.path("../away.md"), world.path(".pando/commands/link.md"));
     symlinkSync(world.path(".pando/commands"), world.path(".pando/commands/loop"));
     const { commands, warnings } = await (await world.client()).call("command.list", {});
@@ -132,7 +159,9 @@ describe("custom commands", () => {
 
   test("take values by name or position, each substituted once and as text", async () => {
     await using world = new World({ files });
-    expect(await sent(world, '/project:git:sync AB=main "my $AB $&"')).toContain("Rebase my $AB $& onto main, then push my $AB $&. Not $HOME.");
+    expect(await sent(world, '/project:git:sync AB=main "my $AB $&"')).toContain(
+      "Rebase my $AB $& onto main, then push my $AB $&. Not $HOME.",
+    );
     expect(await sent(world, "/old-one a.ts it's slow")).toContain("Check a.ts: it's slow");
     expect(await sent(world, "/user:review twice")).toContain("Review the diff\n\ntwice");
     await expect(type(world, undefined, "/project:git:sync x")).rejects.toThrow("needs AB");
@@ -180,12 +209,13 @@ test("commands work in -p, and exit non-zero when they fail", async () => {
   const next = (text) => world.run(["--continue", "-p", text]);
   world.model.play([write("a", "x"), done]);
   await world.run(["-p", "make a"]);
+  expect(await world.run(["-p", "/undo"])).toMatchObject({ code: 1, stderr: expect.stringContaining("--continue") });
+  expect((await world.run(["-p", "/nosuch"])).code).toBe(2);
   expect(await next("/undo")).toMatchObject({ code: 0, stdout: expect.stringContaining("`a` removed") });
   expect(await next("/undo")).toMatchObject({ code: 1, stderr: "pando: There is nothing to undo.\n" });
   expect((await next("/redo")).code).toBe(0);
   world.write({ a: "mine" });
   expect(await next("/undo")).toMatchObject({ code: 1, stderr: expect.stringContaining("a has been changed") });
-  expect((await next("/nosuch")).code).toBe(2);
   expect((await next("!ls missing")).code).toBe(1);
   expect((await next("/db-compact")).stdout).toStartWith("The database went from");
   expect(JSON.parse((await world.run(["db", "compact", "--json"])).stdout).after).toBeGreaterThan(0);

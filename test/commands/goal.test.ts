@@ -7,11 +7,25 @@ const hang = { text: "Working", events: 1, hang: true };
 
 test("a goal goes on past claims of success until the model calls goal_finish", async () => {
   await using world = new World();
-  const requests = world.model.play([{ text: "GOAL COMPLETED" }, write("a", "x"), finish("completed", "a exists"), { text: "Made a" }]);
+  const requests = world.model.play([
+    { text: "GOAL COMPLETED" },
+    write("a", "x"),
+    finish("completed", "a exists"),
+    { text: "Made a" },
+  ]);
   const { code, stdout } = await world.run(["--goal", "make a"]);
   expect([code, JSON.parse(stdout)]).toMatchObject([
     0,
-    { session_id: expect.any(String), objective: "make a", status: "completed", iteration: 2, max_iterations: 20, max_duration_seconds: 3600, response: "Made a", progress: "a exists" },
+    {
+      session_id: expect.any(String),
+      objective: "make a",
+      status: "completed",
+      iteration: 2,
+      max_iterations: 20,
+      max_duration_seconds: 3600,
+      response: "Made a",
+      progress: "a exists",
+    },
   ]);
   expect(requests[0].body).toContain("goal_finish");
   expect(textSent(requests[1])).toContain("round 2 of 20");
@@ -23,12 +37,19 @@ test.each([
   ["stalled", 1, "StallIterations = 2", [{ shell: "echo 1" }, done, { shell: "echo 1" }, done, done], "2 rounds"],
   ["failed", 2, "MaxIterations = 2", [write("a", "1"), done, write("b", "2"), done], "MaxIterations"],
   ["timeout", 2, 'MaxDuration = "300ms"', [hang], "MaxDuration"],
-])("a goal that ends as %s exits with %d", async (status, code, setting, script, reason) => {
-  await using world = new World({ settings: `[Goal]\n${setting}` });
-  world.model.play(script);
-  const result = await world.run(["--goal", "try"]);
-  expect([result.code, JSON.parse(result.stdout)]).toMatchObject([code, { ok: false, status, blocked_reason: expect.stringContaining(reason) }]);
-}, 60_000);
+])(
+  "a goal that ends as %s exits with %d",
+  async (status, code, setting, script, reason) => {
+    await using world = new World({ settings: `[Goal]\n${setting}` });
+    world.model.play(script);
+    const result = await world.run(["--goal", "try"]);
+    expect([result.code, JSON.parse(result.stdout)]).toMatchObject([
+      code,
+      { ok: false, status, blocked_reason: expect.stringContaining(reason) },
+    ]);
+  },
+  60_000,
+);
 
 test("a running goal can be looked at and cancelled, and later turns are ordinary", async () => {
   await using world = new World();

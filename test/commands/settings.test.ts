@@ -16,7 +16,8 @@ async function open(world: World) {
   return {
     client,
     project,
-    set: (key: string, value: unknown, scope = "user") => client.call("settings.set", { path: key.split("."), value, scope }),
+    set: (key: string, value: unknown, scope = "user") =>
+      client.call("settings.set", { path: key.split("."), value, scope }),
     unset: (key: string, scope = "user") => client.call("settings.unset", { path: key.split("."), scope }),
     entry: async (key: string) => (await client.call("settings.describe", {})).entries.find((each) => each.key === key),
   };
@@ -31,7 +32,10 @@ test.each([
   symlinkSync(world.path("../dotfiles/pando.toml"), world.path(USER));
   const { set, unset, project } = await open(world);
   await set("goal.maxIterations", "7");
-  expect([world.read(USER), lstatSync(world.path(USER)).isSymbolicLink()]).toEqual([form(text.replace("= 5", "= 7")), true]);
+  expect([world.read(USER), lstatSync(world.path(USER)).isSymbolicLink()]).toEqual([
+    form(text.replace("= 5", "= 7")),
+    true,
+  ]);
   expect(project.settings.goal.maxIterations).toBe(7);
   await unset("goal.maxIterations");
   expect(world.read(USER)).toBe(form(text.replace(/max_it.*\n/, "")));
@@ -53,7 +57,9 @@ test("saves at the same time all arrive", async () => {
   await Promise.all(
     engines.map(async (each, at) => {
       await using engine = each;
-      await (await engine.connect(world.root)).call("settings.set", { path: ["providers", `p${at}`, "disabled"], value: true });
+      await (
+        await engine.connect(world.root)
+      ).call("settings.set", { path: ["providers", `p${at}`, "disabled"], value: true });
     }),
   );
   expect(Object.keys((await open(world)).project.settings.providers)).toHaveLength(6);
@@ -80,7 +86,9 @@ test("a secret is encrypted, shown masked, and never saved to the project", asyn
   expect(await project.secrets.reveal(project.settings.providerAccounts[0].apiKey)).toBe(KEY);
   expect(JSON.stringify(await client.call("settings.describe", {}))).not.toMatch(/sk-test|age1:[A-Z]/);
   await expect(set("providers.openai.apiKey", KEY, "project")).rejects.toThrow("holds no secrets");
-  await expect(set("providers.openai", { baseUrl: "https://me:pw@localhost" }, "project")).rejects.toThrow("holds no secrets");
+  await expect(set("providers.openai", { baseUrl: "https://me:pw@localhost" }, "project")).rejects.toThrow(
+    "holds no secrets",
+  );
   expect(world.exists(".pando.toml")).toBe(false);
   await set("providers.openai.apiKey", "env:MY_KEY", "project");
   expect(world.read(".pando.toml")).toContain("env:MY_KEY");
@@ -115,8 +123,18 @@ test("the description names each value's source, and has rows for the items of l
     files: { ".pando.toml": "Goal.StallIterations = 4\n" },
   });
   const { entry, set, unset } = await open(world);
-  expect(await entry("goal.maxIterations")).toMatchObject({ section: "goal", type: "number", default: 20, value: 5, source: "user" });
-  expect(await entry("goal.stallIterations")).toMatchObject({ value: 4, source: "project", saved: { user: 2, project: 4 } });
+  expect(await entry("goal.maxIterations")).toMatchObject({
+    section: "goal",
+    type: "number",
+    default: 20,
+    value: 5,
+    source: "user",
+  });
+  expect(await entry("goal.stallIterations")).toMatchObject({
+    value: 4,
+    source: "project",
+    saved: { user: 2, project: 4 },
+  });
   expect(await entry("debug")).toMatchObject({ section: "general", source: "default" });
   expect((await entry("caveman.defaultMode")).options).toContain("wenyan");
   expect((await entry("providerAccounts")).fields[0]).toMatchObject({ path: ["id"], required: true });
@@ -130,11 +148,31 @@ test("masking leaves four characters of a long secret at most", () => {
   const schema = v.object({ env: optional(strings, "", { secret: true }), args: optional(strings, "") });
   const value = {
     env: [`TOKEN=${KEY}`, "PIN=1234", "REF=env:REF", "c2hvcnQ="],
-    args: ["--api-key", KEY, `--token=${KEY}`, "postgres://me:p@ss@db/x", `https://${KEY}@host/a@b`, "https://host/?a=1&access_token=abc#x", "Authorization: Bearer abc", "ssh://git@host", "-v"],
+    args: [
+      "--api-key",
+      KEY,
+      `--token=${KEY}`,
+      "postgres://me:p@ss@db/x",
+      `https://${KEY}@host/a@b`,
+      "https://host/?a=1&access_token=abc#x",
+      "Authorization: Bearer abc",
+      "ssh://git@host",
+      "-v",
+    ],
   };
   expect(maskSettings(schema, value)).toEqual({
     env: ["TOKEN=••••WXYZ", "PIN=••••", "REF=env:REF", "••••"],
-    args: ["--api-key", "••••WXYZ", "--token=••••WXYZ", "postgres://me:••••@db/x", "https://••••WXYZ@host/a@b", "https://host/?a=1&access_token=••••#x", "Authorization: ••••", "ssh://git@host", "-v"],
+    args: [
+      "--api-key",
+      "••••WXYZ",
+      "--token=••••WXYZ",
+      "postgres://me:••••@db/x",
+      "https://••••WXYZ@host/a@b",
+      "https://host/?a=1&access_token=••••#x",
+      "Authorization: ••••",
+      "ssh://git@host",
+      "-v",
+    ],
   });
 });
 
@@ -158,7 +196,10 @@ test.each([
   const read = (key) => key.split(".").reduce((at, step) => at?.[step], project.settings);
   for (let step = 0; step < 60; step++) {
     const key = random.pick(Object.keys(makers));
-    const others = () => Object.keys(makers).filter((each) => each !== key).map(read);
+    const others = () =>
+      Object.keys(makers)
+        .filter((each) => each !== key)
+        .map(read);
     const before = others();
     const value = random.below(3) ? makers[key]() : undefined;
     await (value === undefined ? unset(key) : set(key, value));

@@ -19,12 +19,20 @@ test("undo restores only what the agent edited, on the first turn and after a re
   ]);
   expect(await client.call("session.previewRewind", { session, to: "undo" })).toMatchObject({
     prompt: "first ask",
-    files: [{ path: "a", patch: expect.stringContaining("-two\n+one") }, { path: "new/d", kind: "delete" }],
+    files: [
+      { path: "a", patch: expect.stringContaining("-two\n+one") },
+      { path: "new/d", kind: "delete" },
+    ],
   });
   expect(world.read("a")).toBe("two\n");
 
   await type(world, session, "/undo");
-  expect([world.read("a"), world.read("b"), world.read("c"), world.exists("new/d")]).toEqual(["one\n", "still mine\n", "new\n", false]);
+  expect([world.read("a"), world.read("b"), world.read("c"), world.exists("new/d")]).toEqual([
+    "one\n",
+    "still mine\n",
+    "new\n",
+    false,
+  ]);
   expect(await client.call("session.changes", { session })).toEqual([]);
 
   await world.restart();
@@ -49,7 +57,10 @@ test("a file that the user changed too is a conflict, and a redo brings back wha
   const { session } = await world.turn([edit("a", "one", "two"), edit("b", "mine", "its"), done]);
   world.write({ a: "the user's\n" });
   const { outcome } = await type(world, session, "/undo");
-  expect(outcome).toMatchObject({ status: "failed", error: { code: "conflict", message: expect.stringContaining("a has been changed") } });
+  expect(outcome).toMatchObject({
+    status: "failed",
+    error: { code: "conflict", message: expect.stringContaining("a has been changed") },
+  });
   expect(world.read("b")).toBe("its\n");
 
   expect((await type(world, session, "/undo keep")).output).toContain("`a` left as it is");
@@ -76,13 +87,20 @@ test("someone who is there sees the conflict, then the diffs, and can back out",
   await using world = new World({ files });
   const { session } = await world.turn([edit("a", "one", "two"), edit("b", "mine", "its"), done]);
   world.write({ a: "the user's\n" });
-  const answering = (last) => ({ answer: ({ kind }) => (kind === "question" ? { kind: "answers", answers: [["Keep"]] } : last) });
+  const answering = (last) => ({
+    answer: ({ kind }) => (kind === "question" ? { kind: "answers", answers: [["Keep"]] } : last),
+  });
   const { asked } = await type(world, session, "/undo", answering({ kind: "refuse" }));
   expect(asked).toMatchObject([{ kind: "question" }, { tool: "undo", diffs: [{ path: "b" }] }]);
   expect(world.read("b")).toBe("its\n");
 
-  const meddle = ({ kind }) => (kind === "permission" && world.write({ b: "just now\n" }), answering({ kind: "allow" }).answer({ kind }));
-  expect((await type(world, session, "/undo", { answer: meddle })).outcome.error.message).toContain("b has just changed");
+  const meddle = ({ kind }) => (
+    kind === "permission" && world.write({ b: "just now\n" }),
+    answering({ kind: "allow" }).answer({ kind })
+  );
+  expect((await type(world, session, "/undo", { answer: meddle })).outcome.error.message).toContain(
+    "b has just changed",
+  );
   world.write({ b: "its\n" });
   await type(world, session, "/undo", answering({ kind: "allow" }));
   expect([world.read("a"), world.read("b")]).toEqual(["the user's\n", "mine\n"]);
@@ -101,7 +119,9 @@ test("commands that may have changed something are named, and a missing checkpoi
 test("a deleted file comes back with its exact bytes and its mode", async () => {
   await using world = new World({ files: { "run.sh": "\ufeffecho\r\n" } });
   chmodSync(world.path("run.sh"), 0o775);
-  const { session } = await world.call("patch", { patch_text: "*** Begin Patch\n*** Delete File: run.sh\n*** End Patch" });
+  const { session } = await world.call("patch", {
+    patch_text: "*** Begin Patch\n*** Delete File: run.sh\n*** End Patch",
+  });
   expect(world.exists("run.sh")).toBe(false);
   await type(world, session, "/undo");
   expect([world.read("run.sh"), statSync(world.path("run.sh")).mode & 0o777]).toEqual(["\ufeffecho\r\n", 0o775]);
@@ -161,6 +181,8 @@ test("any mix of turns, undos and redos leaves the files as the conversation say
       await client.call("session.rewind", { session, to: move });
       at += move === "undo" ? -1 : 1;
     } else await expect(client.call("session.rewind", { session, to: move })).rejects.toThrow("nothing to");
-    expect(Object.fromEntries(["x", "y", "z"].filter(world.exists).map((name) => [name, world.read(name)]))).toEqual(history[at]);
+    expect(Object.fromEntries(["x", "y", "z"].filter(world.exists).map((name) => [name, world.read(name)]))).toEqual(
+      history[at],
+    );
   }
 });

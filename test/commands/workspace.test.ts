@@ -39,7 +39,9 @@ test("text is searched literally unless a pattern is asked for", async () => {
   const client = await world.client();
   const search = async (query, more) => (await client.call("files.search", { query, ...more })).matches;
   expect(await search("Users")).toEqual([{ path: "src/user-list.ts", line: 1, text: "export const Users = [];" }]);
-  expect([await search("users"), await search("a.b"), await search("a.b", { regex: true })].map(({ length }) => length)).toEqual([2, 1, 2]);
+  expect(
+    [await search("users"), await search("a.b"), await search("a.b", { regex: true })].map(({ length }) => length),
+  ).toEqual([2, 1, 2]);
   expect((await client.call("files.search", { query: "users", limit: 1 })).truncated).toBe(true);
   await expect(search("(", { regex: true })).rejects.toThrow("regex");
 });
@@ -53,7 +55,9 @@ test("saving keeps the BOM and line ends, and never overwrites a change it has n
   expect(world.read("a")).toBe("\ufeffone\r\ntwo\r\nthree\r\n");
   expect((await client.call("files.read", { path: "a" })).hash).toBe(saved.hash);
   for (const stale of [hash, null])
-    await expect(client.call("files.write", { path: "a", text: "x", hash: stale })).rejects.toMatchObject({ code: "conflict" });
+    await expect(client.call("files.write", { path: "a", text: "x", hash: stale })).rejects.toMatchObject({
+      code: "conflict",
+    });
   await client.call("files.write", { path: "new/b", text: "x", hash: null });
   expect(world.read("new/b")).toBe("x");
   await expect(client.call("files.read", { path: "latin" })).rejects.toThrow("not UTF-8");
@@ -66,7 +70,9 @@ test("no path or link leads out of the project", async () => {
   const client = await world.client();
   for (const path of ["../away/secret", world.path("../away/secret"), "link/secret", "link", "dangling", "a\0"])
     for (const method of ["files.read", "files.list", "files.search", "files.write"])
-      await expect(client.call(method, { path, query: "users", text: "x", hash: null })).rejects.toThrow("outside the project");
+      await expect(client.call(method, { path, query: "users", text: "x", hash: null })).rejects.toThrow(
+        "outside the project",
+      );
 });
 
 test("the history has what was typed, the latest first and once", async () => {

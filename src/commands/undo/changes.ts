@@ -25,21 +25,28 @@ export interface NetChange {
 }
 
 /** A session's events of one type, without reading the rest of its log. */
-export const eventsOfType = <T extends EventBody["type"]>({ project }: Session, id: string, type: T): Stored<T>[] =>
+export const eventsOfType = <T extends EventBody["type"]>(
+  { project }: Session,
+  id: string,
+  type: T,
+  afterSeq = 0,
+): Stored<T>[] =>
   project.store.db
-    .query<{ seq: number; at: number; body: string }, [string, string]>(
-      "SELECT seq, at, body FROM events WHERE session = ? AND type = ? ORDER BY seq",
+    .query<{ seq: number; at: number; body: string }, [string, string, number]>(
+      "SELECT seq, at, body FROM events WHERE session = ? AND type = ? AND seq > ? ORDER BY seq",
     )
-    .all(id, type)
+    .all(id, type, afterSeq)
     .map(({ body, ...rest }) => ({ ...(JSON.parse(body) as EventOf<T>), ...rest, session: id }));
 
 /**
- * The events of one type that are in force, in a session and its sub-agents, in order. A sub-agent's event has the `seq`
+ * The events of one type that are in force from `from` on, in a session and its sub-agents, in order. A sub-agent's event has the `seq`
  * that the session had reached at that time, so that it goes and comes back with that part of the conversation.
  */
-export function familyEvents<T extends EventBody["type"]>(session: Session, type: T): Stored<T>[] {
+export function familyEvents<T extends EventBody["type"]>(session: Session, type: T, from = 0): Stored<T>[] {
   const { store } = session.project;
-  const events = store.family(session.id).flatMap((id) => eventsOfType(session, id, type));
+  const events = store
+    .family(session.id)
+    .flatMap((id) => eventsOfType(session, id, type, id === session.id ? from - 1 : 0));
   if (events.some((event) => event.session !== session.id)) {
     const own = store.db
       .query<{ seq: number; at: number }, [string]>("SELECT seq, at FROM events WHERE session = ? ORDER BY seq")
@@ -51,7 +58,7 @@ export function familyEvents<T extends EventBody["type"]>(session: Session, type
     }
   }
   const counts = inForce(eventsOfType(session, session.id, "rewound"));
-  return events.filter(({ seq }) => counts(seq));
+  return events.filter(({ seq }) => seq >= from && counts(seq));
 }
 
 export function netChanges(events: Stored<"file.changed">[]): NetChange[] {

@@ -47,15 +47,15 @@ export interface RewindPlan {
 }
 
 /** The user's messages that are part of the conversation, oldest first. */
-export const usersMessages = (session: Session): Stored<"user">[] =>
-  familyEvents(session, "user").filter((event) => event.from === "user" && event.session === session.id);
+export const usersMessages = (session: Session, from = 0): Stored<"user">[] =>
+  familyEvents(session, "user", from).filter((event) => event.from === "user" && event.session === session.id);
 
 export const typedText = ({ label, parts }: Stored<"user">): string => label ?? textOf(parts);
 
 /** What can be redone, the last rewind last. A message since then has started another branch. */
 function redoStack(session: Session): Redo[] {
   const saved = session.state.values[REDO] as { stack: Redo[]; seq: number } | undefined;
-  return saved && !eventsOfType(session, session.id, "user").some(({ seq }) => seq > saved.seq) ? saved.stack : [];
+  return saved && !eventsOfType(session, session.id, "user", saved.seq).length ? saved.stack : [];
 }
 
 function onDisk(path: string): Uint8Array | null | undefined {
@@ -81,14 +81,13 @@ function restoration(session: Session, { path, before, after, interleaved }: Net
 /** The commands and calls from an event on that may have changed something without a checkpoint. */
 async function unrestorable(session: Session, from: number): Promise<string[]> {
   const { project } = session;
-  const since = <T extends { seq: number }>(events: T[]) => events.filter(({ seq }) => seq >= from);
-  const ran = new Set(since(familyEvents(session, "tool.started")).map(({ callId }) => callId));
-  const calls = since(familyEvents(session, "assistant")).flatMap(({ parts }) =>
+  const ran = new Set(familyEvents(session, "tool.started", from).map(({ callId }) => callId));
+  const calls = familyEvents(session, "assistant", from).flatMap(({ parts }) =>
     parts
       .filter((part) => part.type === "call")
       .filter(({ id, name }) => ran.has(id) && !RESTORABLE.test(name.toLowerCase())),
   );
-  const commands = since(usersMessages(session)).flatMap(({ label }) =>
+  const commands = usersMessages(session, from).flatMap(({ label }) =>
     label?.startsWith("!") ? [label.slice(1)] : [],
   );
   const named: string[] = [];
@@ -132,7 +131,7 @@ export async function planRewind(session: Session, { to, restore }: RewindReques
         "unsupported",
         `The ${runtime} runtime keeps its own conversation, which Pando cannot rewind.`,
       );
-    changes = familyEvents(session, "file.changed").filter(({ seq }) => seq >= first.seq);
+    changes = familyEvents(session, "file.changed", first.seq);
     position = restore === "files" ? undefined : first.seq - 1;
     summary = {
       prompt: typedText(first),

@@ -18,7 +18,7 @@ const QUERY = `
     total(body ->> 'cost') AS cost, total(type = 'usage' AND body ->> 'cost' IS NULL) AS unpriced,
     total(type = 'usage') AS requests, total(body ->> '$.display.tokensSaved') AS tokensSaved
   FROM events JOIN tree ON events.session = tree.id JOIN sessions ON sessions.id = tree.id
-  WHERE sessions.updatedAt >= ?1 - 86400000 AND at >= max(?1, createdAt) AND type IN ('usage', 'tool.finished')
+  WHERE at >= max(?1, createdAt) AND type IN ('usage', 'tool.finished')
   GROUP BY at / ${BUCKET_MS}, top, 4`;
 
 const dayOf = (date: Date): string =>
