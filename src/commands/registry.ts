@@ -21,10 +21,8 @@ export const BUILT_IN_COMMANDS: SlashCommand[] = [
     reason: "it rewrites the conversation that the agent is in",
     hint: "[what to keep]",
     async run({ session, args }) {
-      await session.project.client.call(
-        "session.compact" as never,
-        { session: session.id, focus: args || undefined } as never,
-      );
+      const { compactSession } = await import("../runtimes/native/compact");
+      void compactSession(session, args || undefined);
     },
   },
   ...goalCommands,

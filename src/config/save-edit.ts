@@ -87,6 +87,8 @@ export async function editText(file: string, text: string, keys: Key[], value: u
     const formattingOptions = { insertSpaces: indent[0] === " ", tabSize: indent.length };
     return applyEdits(text, modify(text, keys, value, { formattingOptions }));
   }
+  const appended = await withNewTable(text, keys, value);
+  if (appended) return appended;
   const { parse, patch } = await import("@decimalturn/toml-patch");
   const document: unknown = parse(text);
   put(document, keys, value);
@@ -96,4 +98,24 @@ export async function editText(file: string, text: string, keys: Key[], value: u
   const comments = (lines: string) => lines.match(/^[ \t]*#.*\r?\n/gm)?.join("") ?? "";
   const changes = Bun.diff.lines(text, edited)!;
   return changes.map((change) => (change.removed ? comments(change.value) : change.value)).join("");
+}
+
+/**
+ * TOML with a new table, or list of tables, under a heading at its end: the patching library would write the one inline
+ * and cannot add the other. Undefined if the value is neither, or if what the file has already rules that out.
+ */
+async function withNewTable(text: string, keys: Key[], value: unknown): Promise<string | undefined> {
+  const items = [value].flat();
+  if (!items.length || !items.every(isTable) || keys.some((key) => typeof key === "number")) return undefined;
+  const { parse, stringify } = await import("smol-toml");
+  const old = keys.reduce<unknown>((at, key) => (isTable(at) ? at[key] : undefined), parse(text));
+  if (old !== undefined) return undefined;
+  const gap = !text || /\n\r?\n$/.test(text) ? "" : text.endsWith("\n") ? "\n" : "\n\n";
+  const table = `${gap}${stringify(keys.reduceRight((inner, key) => ({ [key]: inner }), value)).trimEnd()}\n`;
+  const result = text + (text.includes("\r\n") ? table.replaceAll("\n", "\r\n") : table);
+  try {
+    return parse(result) && result;
+  } catch {
+    return undefined;
+  }
 }

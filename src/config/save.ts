@@ -95,8 +95,7 @@ async function edited(
   if (scope === "project" && fresh.length)
     throw refuse("a project's file holds no secrets; save it to your own settings, or name a variable as env:NAME");
   const sealed = new Map<string, string>();
-  const secrets = owner.secrets as Secrets & { encrypt(secret: string): Promise<string> };
-  for (const [secret, whole] of fresh) if (whole) sealed.set(secret, await secrets.encrypt(secret));
+  for (const [secret, whole] of fresh) if (whole) sealed.set(secret, await owner.secrets.encrypt(secret));
   value = mapSecrets(place.schema, value, (secret, whole) => (whole && sealed.get(secret)) || secret, place.secret);
 
   const stored = value === undefined ? undefined : place.wrap(value);

@@ -192,9 +192,15 @@ test.each([
     "providers.b c.baseUrl": word,
     "shell.passEnv": () => [word(), word()],
     logFile: word,
+    "providers.a.extraHeaders": () => ({ [word()]: "env:A", b: "env:B" }),
+    "providerAccounts.x.baseUrl": word,
+    "providerAccounts.y.extraHeaders": () => ({ [word()]: "env:A" }),
   };
-  const read = (key) => key.split(".").reduce((at, step) => at?.[step], project.settings);
-  for (let step = 0; step < 60; step++) {
+  const read = (key) =>
+    key
+      .split(".")
+      .reduce((at, step) => (Array.isArray(at) ? at.find(({ id }) => id === step) : at?.[step]), project.settings);
+  for (let step = 0; step < 100; step++) {
     const key = random.pick(Object.keys(makers));
     const others = () =>
       Object.keys(makers)

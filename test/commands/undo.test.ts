@@ -52,6 +52,21 @@ test("the model forgets what was undone, and a new message ends the chance to re
   expect((await type(world, session, "/redo")).outcome.error.message).toBe("There is nothing to redo.");
 });
 
+test("the to-do list and the context gauge go back and forth with the conversation", async () => {
+  await using world = new World();
+  const plan = (content) => ({ calls: [["todo_write", { todos: [{ content, status: "pending" }] }]] });
+  const { session } = await world.turn([plan("first"), done]);
+  const { state } = (await world.engine.project(world.root)).session(session);
+  const now = () => [state.todos[0].content, state.contextTokens];
+  const first = now();
+  await world.turn([plan("second"), done], { session });
+  const second = now();
+  await type(world, session, "/undo");
+  expect(now()).toEqual(first);
+  await type(world, session, "/redo");
+  expect(now()).toEqual(second);
+});
+
 test("a file that the user changed too is a conflict, and a redo brings back what was overwritten", async () => {
   await using world = new World({ files });
   const { session } = await world.turn([edit("a", "one", "two"), edit("b", "mine", "its"), done]);

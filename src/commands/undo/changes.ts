@@ -1,7 +1,8 @@
 import { inForce } from "../../client/history";
+import { applyToState, emptyState } from "../../client/state";
 import type { Session } from "../../context/session";
 import { shortPath } from "../../platform/paths";
-import type { FileDiff } from "../../protocol/display";
+import type { FileDiff, Todo } from "../../protocol/display";
 import { PandoError } from "../../protocol/errors";
 import type { EventBody, EventOf } from "../../protocol/events";
 import { diffOf } from "../../tools/files/changes";
@@ -59,6 +60,22 @@ export function familyEvents<T extends EventBody["type"]>(session: Session, type
   }
   const counts = inForce(eventsOfType(session, session.id, "rewound"));
   return events.filter(({ seq }) => seq >= from && counts(seq));
+}
+
+/** The to-do list and the size of the context just after an event. */
+export function stateAt(session: Session, position: number): { todos: Todo[]; tokens: number } {
+  const { db } = session.project.store;
+  const counts = inForce(eventsOfType(session, session.id, "rewound").filter(({ seq }) => seq <= position));
+  const state = emptyState();
+  const rows = db
+    .query<{ seq: number; body: string }, [string, number]>(
+      `SELECT seq, body FROM events WHERE session = ? AND seq <= ?
+       AND (type IN ('usage', 'compacted') OR type = 'tool.finished' AND body ->> '$.display.kind' = 'todos') ORDER BY seq`,
+    )
+    .all(session.id, position);
+  for (const { seq, body } of rows)
+    if (counts(seq)) applyToState(state, { ...(JSON.parse(body) as EventBody), seq, at: 0 });
+  return { todos: state.todos, tokens: state.contextTokens };
 }
 
 export function netChanges(events: Stored<"file.changed">[]): NetChange[] {

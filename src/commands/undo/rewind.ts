@@ -9,7 +9,16 @@ import { messageOf, PandoError } from "../../protocol/errors";
 import type { RewindPreview } from "../../protocol/methods/commands";
 import { textOf } from "../../protocol/parts";
 import { MOST_EDITED_BYTES } from "../../tools/files/seen";
-import { contentOf, diffBetween, eventsOfType, familyEvents, type NetChange, netChanges, type Stored } from "./changes";
+import {
+  contentOf,
+  diffBetween,
+  eventsOfType,
+  familyEvents,
+  type NetChange,
+  netChanges,
+  stateAt,
+  type Stored,
+} from "./changes";
 
 const REDO = "redo";
 
@@ -205,7 +214,7 @@ export function applyRewind(session: Session, plan: RewindPlan, conflicts?: "kee
   session.append(
     position === undefined
       ? { type: "note", text: `The user restored these files to an earlier state: ${names || "none"}.` }
-      : { type: "rewound", to: position },
+      : { type: "rewound", to: position, ...stateAt(session, position) },
     { type: "value", key: REDO, value: { stack: next, seq } },
   );
   takeBack.move();

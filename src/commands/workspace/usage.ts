@@ -19,6 +19,7 @@ const QUERY = `
     total(type = 'usage') AS requests, total(body ->> '$.display.tokensSaved') AS tokensSaved
   FROM events JOIN tree ON events.session = tree.id JOIN sessions ON sessions.id = tree.id
   WHERE at >= max(?1, createdAt) AND type IN ('usage', 'tool.finished')
+    AND body ->> 'purpose' IS NOT 'subagent'
   GROUP BY at / ${BUCKET_MS}, top, 4`;
 
 const dayOf = (date: Date): string =>
@@ -36,7 +37,7 @@ function sum(rows: Row[]): UsageTotals {
 const dearestFirst = (a: UsageTotals, b: UsageTotals): number =>
   b.cost - a.cost || promptTokens(b.usage) - promptTokens(a.usage);
 
-/** What a fork copied is older than the fork, and is counted only where it happened. */
+/** A request counts only where it was made, not in the parent that repeats it or the fork that is younger than it. */
 export function summariseUsage(store: Store, dayCount: number): UsageSummary {
   const now = new Date();
   const dates = Array.from(
