@@ -5,6 +5,7 @@ import type { Project } from "../context/project";
 import type { PromptCommand } from "../context/prompt-command";
 import { judgeRead } from "../permissions/paths";
 import { readText, statOf } from "../platform/files";
+import { splitFrontMatter } from "../platform/front-matter";
 import { configDirectory, homeDirectory, realPath, shortPath } from "../platform/paths";
 import { messageOf } from "../protocol/errors";
 
@@ -16,8 +17,8 @@ const PLACEHOLDER = /(\\?)\$([A-Z][A-Z0-9_]*)/g;
 const ALL_ARGUMENTS = "ARGUMENTS";
 
 function parseCommand(name: string, source: string, text: string): PromptCommand {
-  const { fields, body } = { fields: {} as Record<string, string>, body: text };
-  const template = body.replaceAll("\r\n", "\n").trim();
+  const { fields, body } = splitFrontMatter(text);
+  const template = body.trim();
   if (!template) throw new Error("it holds no prompt");
   const names = new Set([...template.matchAll(PLACEHOLDER)].flatMap(([, escaped, each]) => (escaped ? [] : [each!])));
   const takesText = names.delete(ALL_ARGUMENTS);

@@ -1,5 +1,6 @@
 import { oneLine } from "../client/text";
 import type { Session } from "../context/session";
+import { MOST_IMAGE_BYTES, prepareImage } from "../llm/images";
 import { judgeRead } from "../permissions/paths";
 import { statOf } from "../platform/files";
 import { resolvePath, shortPath } from "../platform/paths";
@@ -9,9 +10,12 @@ import { type Range, readForModel } from "../tools/files/read";
 
 const MOST_MENTIONS = 200;
 const MOST_ATTACHED_CHARS = 200_000;
+/** About what an image costs, as text. */
+const IMAGE_CHARS = 10_000;
 
 /** Code blocks and piped input are someone else's text, in which an @ asks for nothing. */
 const QUOTED = /^```[^]*?(?:^```|(?![^]))|^<stdin>$[^]*/gm;
+const IMAGE = /\.(png|jpe?g|gif|webp)$/i;
 const MENTION = /(?<![^\s(])@(?:"([^"\n\0]{1,1000})"(\S{0,30})|([^\s\0]{1,1000}))/g;
 const LINES = /^(.+?)(?::|#L?)(\d+)(?:-L?(\d+))?$/;
 
@@ -53,6 +57,12 @@ export async function attachments(session: Session, text: string): Promise<UserP
       if (verdict.decision !== "allow") throw new Error(verdict.reason);
       if (size > MOST_ATTACHED_CHARS)
         throw new Error(`the message already carries ${MOST_ATTACHED_CHARS} characters of files`);
+      const { size: bytes } = statOf(mention.path)!;
+      if (IMAGE.test(mention.path) && bytes > 0 && bytes <= MOST_IMAGE_BYTES) {
+        parts.push(await prepareImage(await Bun.file(mention.path).bytes(), name));
+        size += IMAGE_CHARS;
+        continue;
+      }
       const { text: content, images = [] } = await readForModel(session, mention.path, mention.range, project.signal);
       size += content.length;
       parts.push(

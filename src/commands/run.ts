@@ -37,14 +37,20 @@ export async function runCommand(
     if (prompt === undefined) return false;
     if (!prompt.trim()) throw badUsage(`/${command.name} gave an empty prompt.`);
     const text = session.project.secrets.redact(prompt);
-    const files = text.includes("@") ? await (await import("./mentions")).attachments(session, text) : [];
-    const parts = [{ type: "text" as const, text }, ...item.parts.filter((part) => part.type === "image"), ...files];
-    const queued = session.send({
+    const parts = [{ type: "text" as const, text }, ...item.parts.filter((part) => part.type === "image")];
+    let message: NewInboxItem = {
       ...item,
       parts,
       label: textOf(item.parts),
       when: command.ownTurn ? "followup" : item.when,
-    });
+    };
+    // Features see it as they would a typed message. Its label keeps it from being read as a command again.
+    for (const feature of session.project.features) {
+      const changed = await feature.prompt?.(session, message);
+      if (changed === null) return false;
+      message = changed ?? message;
+    }
+    const queued = session.send(message);
     started?.();
     return queued;
   };

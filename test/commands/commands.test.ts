@@ -64,6 +64,19 @@ describe("what is typed", () => {
     expect(text.match(/alpha|1st|3rd|delta/g)).toEqual(["alpha"]);
   });
 
+  test("@file attaches an image as one, also from a command, whose prompt is never run as a command", async () => {
+    const png = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
+    await using world = new World({
+      files: { "a.png": Buffer.from(png, "base64"), ".pando/commands/look.md": "!touch made @a.png" },
+    });
+    const { events } = await world.turn([done], { prompt: "/look" });
+    expect(events.find((event) => event.type === "user")).toMatchObject({
+      label: "/look",
+      parts: [{ text: "!touch made @a.png" }, { type: "image" }],
+    });
+    expect(world.exists("made")).toBe(false);
+  });
+
   test("@file leaves out credentials, denied files and links out of the project, and says so", async () => {
     await using world = new World({
       files: { ".env": "HIDDEN", "private/x": "HIDDEN", "../away": "HIDDEN" },
@@ -154,7 +167,7 @@ describe("custom commands", () => {
       { name: "project:git:sync", description: "Sync a branch", placeholders: ["A", "AB"], kind: "instruction" },
       { name: "project:old-one", placeholders: ["FILE"] },
     ]);
-    expect(warnings).toEqual([expect.stringMatching(/bad\.md.*\d/), expect.stringContaining("link.md")]);
+    expect(warnings).toEqual([expect.stringMatching(/bad\.md.*line 1/), expect.stringContaining("link.md")]);
   });
 
   test("take values by name or position, each substituted once and as text", async () => {

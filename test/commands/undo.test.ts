@@ -54,7 +54,7 @@ test("the model forgets what was undone, and a new message ends the chance to re
 
 test("the to-do list and the context gauge go back and forth with the conversation", async () => {
   await using world = new World();
-  const plan = (content) => ({ calls: [["todo_write", { todos: [{ content, status: "pending" }] }]] });
+  const plan = (content) => ({ calls: [["TodoWrite", { todos: [{ content, status: "pending" }] }]] });
   const { session } = await world.turn([plan("first"), done]);
   const { state } = (await world.engine.project(world.root)).session(session);
   const now = () => [state.todos[0].content, state.contextTokens];

@@ -24,7 +24,7 @@ const REDO = "redo";
 
 /** Tools that change nothing, or whose changes are checkpointed. */
 const RESTORABLE =
-  /^(view|glob|grep|edit|write|patch|todo_write|ask_user|goal_finish|diagnostics|fetch|recall|kb_(search|get|related)\w*)$/;
+  /^(view|glob|grep|edit|write|patch|todowrite|askuserquestion|goal_finish|diagnostics|fetch|recall|kb_(search|get|related)\w*)$/;
 
 export interface RewindRequest {
   to: "undo" | "redo" | number;

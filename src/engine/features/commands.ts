@@ -9,14 +9,16 @@ const typedInput: Feature = {
     // A sub-agent's prompt was written by a model, which may run neither the user's commands nor their shell.
     if (session.parent) return undefined;
     const text = textOf(item.parts);
-    if (text.startsWith("/") && (await (await import("../../commands/run")).runIfCommand(session, item))) return null;
-    if (/^!\s*[^\s![]/.test(text)) {
+    const typed = item.label === undefined;
+    if (typed && text.startsWith("/") && (await (await import("../../commands/run")).runIfCommand(session, item)))
+      return null;
+    if (typed && /^!\s*[^\s![]/.test(text)) {
       (await import("../../commands/shell")).runUsersCommand(session, text.slice(1).trim());
       return null;
     }
     if (!/(?<![^\s(])@\S/.test(text)) return undefined;
     const files = await (await import("../../commands/mentions")).attachments(session, text);
-    return files.length ? { ...item, label: text, parts: [...item.parts, ...files] } : undefined;
+    return files.length ? { ...item, label: item.label ?? text, parts: [...item.parts, ...files] } : undefined;
   },
 };
 
