@@ -1,1 +1,44 @@
-export const filtersMethods = {};
+import * as v from "valibot";
+import { wholeNumber } from "../settings/setting";
+import { returns } from "./method";
+
+export interface FilterInfo {
+  name: string;
+  /** A file, `built-in` or `parser`. */
+  source: string;
+  description: string;
+}
+
+/** Token figures are estimates, at four characters each. */
+export interface Gain {
+  commands: number;
+  /** How many of them a filter shortened. */
+  filtered: number;
+  /** Tokens of command output that the model got. */
+  sent: number;
+  /** Tokens that it would also have got if output were only cut to the size bound. */
+  saved: number;
+  /** Tokens that it then spent on reading raw output. */
+  readBack: number;
+}
+
+export const filtersMethods = {
+  "filter.list": {
+    description: "The output filters in force, the strongest first, and what is wrong with the user's",
+    params: v.object({}),
+    result: returns<{ disabled: boolean; filters: FilterInfo[]; problems: string[] }>(),
+    readOnly: true,
+  },
+  "filter.gain": {
+    description: "The tokens of command output that filters saved, in one session or in the whole project",
+    params: v.object({ session: v.optional(v.string()) }),
+    result: returns<Gain>(),
+    readOnly: true,
+  },
+  "filter.raw": {
+    description: "A page of a command's output as it was before filtering; `next` is the offset of the following page",
+    params: v.object({ session: v.string(), callId: v.string(), offset: v.optional(wholeNumber, 0) }),
+    result: returns<{ text: string; next: number | null }>(),
+    readOnly: true,
+  },
+};

@@ -1,31 +1,18 @@
-import { closeSync, openSync, writeSync } from "node:fs";
 import type { Session } from "../../context/session";
+import type { CommandOutput, OutputFilter } from "../../filter/output-filter";
+import { needsNoFilter, SMALL_CHARS } from "../../filter/sources";
 import { shortPath } from "../../platform/paths";
 import { newOutputFile } from "../bound";
 
-const HEAD_CHARS = 10_000;
-const TAIL_CHARS = 20_000;
-const MOST_SAVED_BYTES = 64 << 20;
+export { cleanOutput } from "../../filter/clean";
 
-/** Text as a terminal would leave it: no escape sequences, and only the last state of a line that was redrawn. */
-export const cleanOutput = (text: string): string =>
-  Bun.stripANSI(text)
-    .replace(/\r+(?=\n|$)/g, "")
-    .replace(/(?<![^\n])[^\n]*\r/g, "")
-    .replace(/[\0-\x08\x0b-\x1f\x7f]/g, "");
+const problemsTold = (_session: Session) => new Set<string>();
 
-export interface CommandOutput {
-  text: string;
-  rawPath?: string;
-  tokensSaved?: number;
-}
-
-/** Takes any amount of output in flat memory: the start and the end stay, and a file gets the whole, up to a cap. */
+/** Takes a command's output to the filters, which are loaded only once it needs them. */
 export class OutputCollector {
-  private head = "";
-  private tail = "";
-  private total = 0;
-  private saved?: { path: string; fd: number; bytes: number };
+  private early = "";
+  private opening?: Promise<OutputFilter>;
+  private filter?: OutputFilter;
 
   constructor(
     private readonly session: Session,
@@ -33,25 +20,40 @@ export class OutputCollector {
   ) {}
 
   write(text: string): void {
-    this.total += text.length;
-    if (this.total <= HEAD_CHARS + TAIL_CHARS) return void (this.head += text);
-    if (!this.saved) {
-      const path = newOutputFile(this.session);
-      this.saved = { path, fd: openSync(path, "w", 0o600), bytes: 0 };
-      text = this.head + text;
-      this.head = text.slice(0, HEAD_CHARS);
-    }
-    if (this.saved.bytes < MOST_SAVED_BYTES)
-      this.saved.bytes += writeSync(this.saved.fd, this.session.project.secrets.redact(text));
-    this.tail = text.length >= TAIL_CHARS ? text.slice(-TAIL_CHARS) : (this.tail + text).slice(-TAIL_CHARS);
+    if (this.filter) return this.filter.write(text);
+    this.early += text;
+    if (this.early.length <= SMALL_CHARS || this.opening) return;
+    // `finish` reports a failure.
+    (this.opening = this.open()).catch(() => {});
   }
 
-  async finish(_exitCode: number | null): Promise<CommandOutput> {
-    if (!this.saved) return { text: cleanOutput(this.head) };
-    const { path, fd, bytes } = this.saved;
-    closeSync(fd);
-    const extent = bytes < MOST_SAVED_BYTES ? "all of it is" : `the first ${MOST_SAVED_BYTES >> 20} MB are`;
-    const notice = `[${this.total - HEAD_CHARS - TAIL_CHARS} characters left out; ${extent} in ${shortPath(this.session.project.root, path)}]`;
-    return { text: `${cleanOutput(this.head)}\n${notice}\n${cleanOutput(this.tail)}`.toWellFormed(), rawPath: path };
+  /** `exitCode` is null for a command that was stopped. */
+  async finish(exitCode: number | null): Promise<CommandOutput> {
+    if (!this.opening && needsNoFilter(this.early, this.session.project)) return { text: this.early };
+    return (await (this.opening ?? this.open())).finish(exitCode);
+  }
+
+  private async open(): Promise<OutputFilter> {
+    const { session, command } = this;
+    const { project } = session;
+    const { OutputFilter, filterLibrary } = await import("../../filter/output-filter");
+    const filter = await OutputFilter.open({
+      command,
+      host: project,
+      library: project.use(filterLibrary),
+      rawFile() {
+        const path = newOutputFile(session);
+        return { path, name: shortPath(project.root, path) };
+      },
+      warn(text) {
+        const told = session.use(problemsTold);
+        if (told.has(text) || project.config.warnings.includes(text)) return;
+        told.add(text);
+        session.append({ type: "notice", level: "warning", text });
+      },
+    });
+    filter.write(this.early);
+    this.early = "";
+    return (this.filter = filter);
   }
 }

@@ -1,0 +1,69 @@
+/** Fewer lines of one form are not routine. */
+export const FEWEST_ALIKE = 6;
+
+const MOST_WORDS = 60;
+/** Numbers, paths, qualified names and identifiers differ from line to line. */
+const VARIABLE = /[\d/\\@_]|\w(?:\.|::|#)\w|[a-z][A-Z]/;
+/** Bars, dots and percentages, and nothing else. */
+const PROGRESS = /^(?=.*(?:\d%|\.{10}|#{10}|[█━]{4}))[\s\d.,%#=>|/:[\]()<█━▏▎▍▌▋▊▉░╸╺kKMGiBst-]+$/;
+
+export interface Template {
+  /** The indices of its lines. */
+  members: number[];
+  /** Those with a value that hardly any other has in that place, such as one status 503 among 200s. */
+  odd: Set<number>;
+}
+
+const wordsOf = (line: string): string[] => line.trim().split(/\s+/, MOST_WORDS);
+
+function tallyOf(values: Iterable<string>, counts = new Map<string, number>()): Map<string, number> {
+  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
+  return counts;
+}
+
+function oddOnes(members: number[], words: Map<number, string[]>): Set<number> {
+  const odd = new Set<number>();
+  const rare = Math.floor(members.length / 12);
+  const width = words.get(members[0]!)!.length;
+  for (let place = 0; rare && place < width; place++) {
+    const values = members.map((at) => words.get(at)![place] ?? "");
+    const counts = tallyOf(values);
+    // A clock or a stopwatch may tick over at any line.
+    if (counts.size === 1 || counts.size > 4 || /\d:\d|\d\.\d|\d[mµn]?s\b/.test(values[0]!)) continue;
+    for (const [index, value] of values.entries())
+      if (counts.get(value)! <= Math.min(rare, 10)) odd.add(members[index]!);
+  }
+  return odd;
+}
+
+/**
+ * Finds the forms that a program prints again and again. A line's form is its common words, with a gap for each rare or
+ * variable one, so a line that says something of its own has a form of its own. Rows of bare data have none.
+ */
+export function findTemplates(lines: string[], candidates: number[]): Template[] {
+  const progress = candidates.filter((at) => lines[at]!.length < 300 && PROGRESS.test(lines[at]!));
+  const templates: Template[] = progress.length >= FEWEST_ALIKE ? [{ members: progress, odd: new Set() }] : [];
+  const words = new Map(candidates.map((at) => [at, wordsOf(lines[at]!)]));
+  for (const at of templates[0]?.members ?? []) words.delete(at);
+
+  // The second round takes what differs in names that are frequent, but not frequent enough for a form each.
+  for (const share of [0, 1 / 4]) {
+    const counts = new Map<string, number>();
+    for (const each of words.values()) tallyOf(each, counts);
+    const least = Math.max(FEWEST_ALIKE, words.size * share);
+    for (const [word, count] of counts) if (count < least || VARIABLE.test(word)) counts.delete(word);
+    const formOf = (at: number): string => {
+      const form = words.get(at)!.map((word) => (counts.has(word) ? word : "*"));
+      const gaps = words.get(at)!.filter((word) => !counts.has(word) && !VARIABLE.test(word)).length;
+      const fixed = form.filter((word) => /\p{L}{2}/u.test(word)).length;
+      // Prose shares small words with other prose.
+      return fixed && gaps <= fixed + 1 ? `${/^\s/.test(lines[at]!) ? " " : ""}${form.join(" ")}` : "";
+    };
+    for (const [form, members] of Map.groupBy([...words.keys()], formOf)) {
+      if (!form || members.length < FEWEST_ALIKE) continue;
+      templates.push({ members, odd: oddOnes(members, words) });
+      for (const at of members) words.delete(at);
+    }
+  }
+  return templates;
+}

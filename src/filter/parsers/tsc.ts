@@ -1,0 +1,26 @@
+import type { Parser } from ".";
+import { isBlank, without } from "../stage";
+
+const DIAGNOSTIC = /^(\S.*?)(?:\((\d+),(\d+)\):|:(\d+):(\d+) -) (error|warning) (TS\d+: .*)$/;
+/** What `--pretty` adds that the messages already say: underlines, and a table of files. */
+const DECORATION = /^ +~+$|^Errors {2}Files$|^ +\d+ {2}\S+:\d+$/;
+
+export const tsc: Parser = {
+  name: "tsc",
+  description: "tsc: each error with its explanation and related places, in one form",
+  command: /^(?:tsc|vue-tsc|tsgo)(?: |$)/,
+  content: /(?:\):| -) error TS\d+: /,
+  start(tally) {
+    let inReport = false;
+    const rewrite = (line: string): string => {
+      const found = line.includes(" TS") ? DIAGNOSTIC.exec(line) : null;
+      if (!found) return line;
+      inReport = true;
+      return `${found[1]}:${found[2] ?? found[4]}:${found[3] ?? found[5]}: ${found[6]} ${found[7]}`;
+    };
+    return {
+      push: (lines) =>
+        without(lines.map(rewrite), tally, (line) => inReport && (isBlank(line) || DECORATION.test(line))),
+    };
+  },
+};
