@@ -120,6 +120,7 @@ export async function planRewind(session: Session, { to, restore }: RewindReques
   let position: number | undefined;
   let summary: Omit<RewindPreview, "files">;
   if (isRedo) {
+    if (restore !== "both") throw new PandoError("usage", "A redo reverses the whole of the last rewind, not a part.");
     const redo = redoStack(session).at(-1);
     if (!redo) throw new PandoError("not_found", "There is nothing to redo.");
     changes = eventsOfType(session, session.id, "file.changed").filter(
