@@ -1,0 +1,64 @@
+import { connect, createServer, type Socket } from "node:net";
+import { until, type World } from "../support/world";
+
+/** Starts `pando serve`, or a command like it, on a free port, and waits for its login link. */
+export async function serve(world: World, args: string[] = [], env?: object, command = "serve") {
+  const child = world.spawn([command, "--port", "0", ...args], { env });
+  let output = "";
+  for (const stream of [child.stdout, child.stderr])
+    void stream
+      .pipeThrough(new TextDecoderStream())
+      .pipeTo(new WritableStream({ write: (text) => void (output += text) }));
+  const link = await until("the login link", () => {
+    if (child.exitCode !== null) throw new Error(`The server ended: ${output}`);
+    return /http\S+token=\S+(?=\n)/.exec(output)?.[0];
+  });
+  const { origin, port, searchParams } = new URL(link);
+  const token = searchParams.get("token")!;
+  const headers = { authorization: `Bearer ${token}` };
+  const request = (method: string, path: string, body?: unknown) =>
+    fetch(`${origin}/api/v1${path}`, { method, headers, body: body === undefined ? undefined : JSON.stringify(body) });
+  const api = async (method: string, path: string, body?: unknown): Promise<any> =>
+    (await request(method, path, body)).json();
+  return { child, link, origin, port: Number(port), token, headers, request, api, output: () => output };
+}
+
+export type Server = Awaited<ReturnType<typeof serve>>;
+
+/** A network between a client and the test's server, whose WebSockets can be cut or silenced. */
+export async function flakyLink(port: number) {
+  const all = new Set<Socket>();
+  const webSockets = new Set<[Socket, Socket]>();
+  let holding: PromiseWithResolvers<void> | undefined;
+  const relay = createServer((near) => {
+    const far = connect(port, "127.0.0.1");
+    for (const socket of [near, far]) all.add(socket.on("error", () => {}));
+    far.pipe(near);
+    near.on("data", async (bytes) => {
+      if (/^upgrade: websocket/im.test(bytes.toString("latin1", 0, 2000))) {
+        await holding?.promise;
+        webSockets.add([near, far]);
+      }
+      far.write(bytes);
+    });
+    near.on("close", () => far.destroy());
+  });
+  await new Promise<void>((resolve) => relay.listen(0, "127.0.0.1", resolve));
+  return {
+    port: (relay.address() as { port: number }).port,
+    /** Ends the open sockets, or with `silently` just stops their traffic. New ones wait for `mend`. */
+    cut({ silently = false } = {}) {
+      holding = Promise.withResolvers();
+      for (const [near, far] of webSockets) {
+        if (silently) far.unpipe(near);
+        else near.destroy();
+      }
+      webSockets.clear();
+    },
+    mend: () => holding?.resolve(),
+    [Symbol.dispose]() {
+      for (const socket of all) socket.destroy();
+      relay.close();
+    },
+  };
+}

@@ -1,0 +1,18 @@
+import { createRoot, createSignal } from "solid-js";
+import { call } from "./connection";
+import { query } from "./query";
+
+const RECENT = 20;
+/** Other clients and processes start sessions too, and nothing announces that. */
+const POLL_MS = 4000;
+
+export const project = createRoot(() => query(() => call("project.info", {})));
+export const recentSessions = createRoot(() => query(() => call("session.list", { limit: RECENT }), POLL_MS));
+
+export const projectName = (): string => project.data()?.root.split(/[/\\]/).at(-1) ?? "";
+
+/** The session that the chat showed last, which other pages refer to. */
+export const [lastSession, setLastSession] = createSignal("");
+
+/** Whether the sidebar is pulled out, on a narrow screen. */
+export const [drawerOpen, setDrawerOpen] = createSignal(false);

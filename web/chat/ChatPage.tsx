@@ -1,0 +1,51 @@
+import { FileDiff, Undo2 } from "lucide-static";
+import { createEffect, createMemo, For, type JSX, on, Show } from "solid-js";
+import { go, route } from "../app/router";
+import { recentSessions, setLastSession } from "../app/workspace";
+import { IconButton } from "../ui/Icon";
+import { Empty, Page } from "../ui/Page";
+import { titleOf } from "../ui/session";
+import { Chat } from "./chat";
+import { Composer } from "./Composer";
+import { Progress } from "./Progress";
+import { Request } from "./Request";
+import { openRewind } from "./rewind";
+import { StatusLine } from "./StatusLine";
+import { Transcript } from "./Transcript";
+import { Welcome } from "./Welcome";
+
+export default function ChatPage(): JSX.Element {
+  const id = createMemo(() => (route().page === "chat" ? route().rest : undefined));
+  return <For each={id() === undefined ? [] : [id()!]}>{(each) => <Conversation chat={new Chat(each)} />}</For>;
+}
+
+function Conversation(props: { chat: Chat }): JSX.Element {
+  const { chat } = props;
+  const { view, live } = chat;
+  setLastSession(chat.id);
+  const summary = createMemo(() => `${view().status} ${view().config.title}`);
+  createEffect(on(summary, () => recentSessions.refresh(), { defer: true }));
+  const actions = (
+    <Show when={view().items.length}>
+      <IconButton icon={Undo2} label="Undo the last message" onClick={() => openRewind(chat, "undo")} />
+      <IconButton icon={FileDiff} label="Show this session's changes" onClick={() => go("changes", chat.id)} />
+    </Show>
+  );
+  return (
+    <Page title={live.loaded() ? titleOf(view().config) : ""} actions={actions}>
+      <Show when={!live.error()} fallback={<Empty title="This session cannot be opened" text={live.error()} />}>
+        <Show when={chat.id} fallback={<Welcome chat={chat} />}>
+          <Transcript chat={chat} />
+        </Show>
+        <div class="dock column">
+          <Progress chat={chat} />
+          <Show when={view().requests[0]} keyed>
+            {(request) => <Request session={chat.id} request={request} />}
+          </Show>
+          <Composer chat={chat} />
+          <StatusLine chat={chat} />
+        </div>
+      </Show>
+    </Page>
+  );
+}

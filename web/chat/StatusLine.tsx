@@ -1,0 +1,35 @@
+import { createMemo, For, type JSX, Show } from "solid-js";
+import { cacheShare, compactNumber, contextShare, costText, percent } from "../../src/client/figures";
+import type { Goal } from "../../src/protocol/methods/commands";
+import { call } from "../app/connection";
+import { query } from "../app/query";
+import type { Chat } from "./chat";
+
+export function StatusLine(props: { chat: Chat }): JSX.Element {
+  const { id: session, view } = props.chat;
+  const seq = createMemo(() => view().seq);
+  const modes = query(() => (seq() ? call("session.modes", { session }) : undefined));
+  const goal = () => view().values.goal as Goal | undefined;
+  const figures = () => {
+    const { contextTokens, tokensSaved, usage } = view();
+    const share = contextShare(view());
+    return [
+      contextTokens && `${compactNumber(contextTokens)} tokens${share === undefined ? "" : ` (${percent(share)})`}`,
+      usage.cacheRead && `${percent(cacheShare(view()))} cached`,
+      tokensSaved && `${compactNumber(tokensSaved)} saved`,
+      costText(view()),
+    ];
+  };
+  return (
+    <p class="status-line" aria-label="Status">
+      <For each={modes.data()}>{({ name, value }) => <span class="badge clip">{`${name} ${value}`}</span>}</For>
+      <Show when={goal()?.status === "running"}>
+        <span class="badge" title={goal()?.objective}>
+          goal {goal()?.iteration}/{goal()?.maxIterations}
+        </span>
+      </Show>
+      <span class="grow" />
+      {figures().filter(Boolean).join(" · ")}
+    </p>
+  );
+}

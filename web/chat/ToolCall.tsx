@@ -1,0 +1,78 @@
+import { Ban, Check, ChevronRight, CircleDashed, LoaderCircle, X } from "lucide-static";
+import { createMemo, createSignal, For, type JSX, on, Show } from "solid-js";
+import { describeCall } from "../../src/client/calls";
+import { argumentsOf, inert } from "../../src/client/text";
+import type { ToolItem } from "../../src/client/view";
+import { href } from "../app/router";
+import { Diff } from "../ui/Diff";
+import { Icon } from "../ui/Icon";
+
+const MARKS: Record<ToolItem["status"], [icon: string, tone: string]> = {
+  pending: [CircleDashed, "muted"],
+  running: [LoaderCircle, "spin"],
+  ok: [Check, "good"],
+  error: [X, "error"],
+  refused: [Ban, "warning"],
+  interrupted: [Ban, "warning"],
+  skipped: [Ban, "muted"],
+};
+
+/** The arguments, unless the heading holds all of them. */
+function argumentText({ input, display }: ToolItem, subject: string): string {
+  const args = argumentsOf(input);
+  if (display?.kind === "diff" || Object.values(args).every((value) => value === subject && subject.length < 40))
+    return "";
+  return typeof args.command === "string" ? `$ ${args.command}` : JSON.stringify(args, null, 2);
+}
+
+/** `call` is read again at each change of the session. */
+export function ToolCall(props: { call: () => ToolItem }): JSX.Element {
+  const status = createMemo(() => props.call().status);
+  const text = createMemo(() => props.call().text);
+  const call = createMemo(on(status, () => ({ ...props.call() })));
+  const heading = createMemo(() => describeCall(call()));
+  const shown = createMemo(() => {
+    const { display } = call();
+    return {
+      files: display?.kind === "diff" ? display.files : undefined,
+      child: display?.kind === "session" ? display.session : undefined,
+      failed: display?.kind === "shell" && display.exitCode !== 0 && status() === "ok",
+    };
+  });
+  const mark = () => MARKS[shown().failed ? "error" : status()];
+  const [chosen, setChosen] = createSignal<boolean>();
+  const open = createMemo(() => chosen() ?? (!heading().quiet && text() !== ""));
+  return (
+    <section class="tool" classList={{ open: open() }} data-status={status()}>
+      <button aria-expanded={open()} onClick={() => setChosen(!open())}>
+        <Icon svg={mark()[0]} class={mark()[1]} />
+        <strong>{inert(heading().verb)}</strong>
+        <code class="clip grow">{inert(heading().subject)}</code>
+        <small>{heading().summary}</small>
+        <Icon svg={ChevronRight} class="chevron" />
+      </button>
+      <Show when={open()}>
+        <Show when={chosen() && argumentText(call(), heading().subject)}>
+          {(input) => <pre class="output muted">{inert(input())}</pre>}
+        </Show>
+        <For
+          each={shown().files}
+          fallback={
+            <div class="output tail" tabIndex={0}>
+              <pre>{inert(text().trimEnd()) || "No output"}</pre>
+            </div>
+          }
+        >
+          {(file) => <Diff file={file} bare={shown().files?.length === 1} />}
+        </For>
+        <Show when={shown().child}>
+          {(child) => (
+            <a class="more" href={href("chat", child())}>
+              Open its session
+            </a>
+          )}
+        </Show>
+      </Show>
+    </section>
+  );
+}

@@ -1,0 +1,74 @@
+import { createSignal, For, Show } from "solid-js";
+import { rank } from "../../src/client/completion";
+import { inert, oneLine, plural } from "../../src/client/text";
+import { call } from "../app/connection";
+import { query } from "../app/query";
+import { Form, openDialog } from "../ui/Dialog";
+import { Diff } from "../ui/Diff";
+import { Loaded, Segments } from "../ui/Page";
+import { pick } from "../ui/Picker";
+import { type Chat, restore } from "./chat";
+
+const PARTS = [
+  ["both", "Both"],
+  ["conversation", "Conversation"],
+  ["files", "Files"],
+] as const;
+
+/** Shows what an undo, a redo or a rewind would do, and does it on request. */
+export function openRewind(chat: Chat, to: "undo" | "redo" | number): void {
+  const verb = to === "undo" ? "Undo" : to === "redo" ? "Redo" : "Rewind";
+  openDialog(verb, (close) => {
+    const [part, setPart] = createSignal<(typeof PARTS)[number][0]>("both");
+    const target = () => ({ session: chat.id, to, restore: part() });
+    const preview = query(() => call("session.previewRewind", target()));
+    const hasConflicts = () => preview.data()?.files.some(({ conflict }) => conflict);
+    const submit = async (fields: FormData) => {
+      const conflicts = hasConflicts() ? (fields.has("overwrite") ? "overwrite" : "keep") : undefined;
+      const { prompt } = await call("session.rewind", { ...target(), conflicts }).finally(preview.refresh);
+      if (part() !== "files") restore(chat.draft, prompt);
+    };
+    return (
+      <Form action={verb} submit={submit} close={close}>
+        <Segments label="What to restore" options={PARTS} value={part()} onChange={setPart} />
+        <Loaded of={preview}>
+          {(plan) => (
+            <>
+              <p>
+                This {to === "redo" ? "brings back" : "takes back"} {plural(plan().messages, "message")} and changes{" "}
+                {plural(plan().files.length, "file")}.
+              </p>
+              <For each={plan().files}>
+                {(file) => (
+                  <>
+                    <Show when={file.conflict}>
+                      {(why) => <p class="notice warning">{inert(`${file.path}: ${why()}`)}</p>}
+                    </Show>
+                    <Diff file={file} />
+                  </>
+                )}
+              </For>
+              <Show when={plan().unrestorable.length}>
+                <p class="notice warning">What these did stays:{inert(`\n${plan().unrestorable.join("\n")}`)}</p>
+              </Show>
+              <Show when={hasConflicts()}>
+                <label class="option">
+                  <input type="checkbox" name="overwrite" /> Also overwrite the files that have changed since
+                </label>
+              </Show>
+            </>
+          )}
+        </Loaded>
+      </Form>
+    );
+  });
+}
+
+export function pickRewind(chat: Chat): void {
+  const choices = chat
+    .view()
+    .items.filter((item) => item.kind === "user" && item.from === "user")
+    .map(({ seq, text }) => ({ label: oneLine(text, 200), run: () => openRewind(chat, seq) }))
+    .toReversed();
+  pick("Rewind to before", async (search) => rank(search, choices, ({ label }) => label).slice(0, 100));
+}

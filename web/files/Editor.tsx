@@ -1,0 +1,141 @@
+import { createEffect, createMemo, createSignal, type JSX, on, onCleanup, onMount, Show } from "solid-js";
+import { plural } from "../../src/client/text";
+import { messageOf, PandoError } from "../../src/protocol/errors";
+import { call, online } from "../app/connection";
+import { every, query, settled } from "../app/query";
+import { route } from "../app/router";
+import { isDark, MONOSPACE } from "../app/theme";
+import { Form, openDialog } from "../ui/Dialog";
+import { Empty } from "../ui/Page";
+import { attempt } from "../ui/toast";
+import { bufferOf, type FileBuffer, setTabs } from "./buffer";
+import { markProblems } from "./language";
+import { applyTheme, loadMonaco, type Monaco } from "./monaco";
+
+const WATCH_EVERY_MS = 2500;
+const CHECK_AFTER_MS = 400;
+
+function showConflict(buffer: FileBuffer): void {
+  openDialog("The file has changed", (close) => (
+    <Form
+      action="Overwrite with mine"
+      danger
+      submit={() => buffer.save(true)}
+      close={close}
+      others={
+        <button type="button" onClick={() => attempt(() => buffer.reload(true)).then(close)}>
+          Load theirs
+        </button>
+      }
+    >
+      <p>
+        <code>{buffer.path}</code> was changed by someone else after you opened it, so nothing was saved. If you load
+        their version, undo brings yours back.
+      </p>
+    </Form>
+  ));
+}
+
+/** Loads the editor and the file. */
+export function Editor(props: { path: string }): JSX.Element {
+  const [opened, setOpened] = createSignal<{ monaco: Monaco; buffer: FileBuffer }>();
+  const [problem, setProblem] = createSignal<string>();
+  const { path } = props;
+  createEffect(async () => {
+    if (!online() || opened()) return;
+    try {
+      const monaco = await loadMonaco();
+      const buffer = await bufferOf(monaco, path);
+      setTabs((all) => (all.includes(path) ? all : [...all, path]));
+      setOpened({ monaco, buffer });
+    } catch (error) {
+      setProblem(messageOf(error));
+    }
+  });
+  return (
+    <Show
+      when={opened()}
+      keyed
+      fallback={<Empty title={problem() ? "This file cannot be opened" : ""} text={problem() ?? "Opening…"} />}
+    >
+      {({ monaco, buffer }) => OpenFile(monaco, buffer)}
+    </Show>
+  );
+}
+
+function OpenFile(monaco: Monaco, buffer: FileBuffer): JSX.Element {
+  const { path, model } = buffer;
+  const [place, setPlace] = createSignal("1:1");
+  const [version, setVersion] = createSignal(0);
+  const rested = settled(version, CHECK_AFTER_MS);
+  const server = query(() => call("lsp.open", { path }));
+  const problems = query(() => (rested(), server.data() ? markProblems(monaco, model) : undefined));
+  // A file that has gone is noticed on saving.
+  const watch = () => buffer.dirty() || buffer.reload().catch(() => {});
+  void watch();
+  every(WATCH_EVERY_MS, watch);
+
+  let saving: Promise<unknown> = Promise.resolve();
+  const saveNow = () =>
+    buffer.save().then(server.refresh, (error: unknown) => {
+      if (!(error instanceof PandoError && error.code === "conflict")) throw error;
+      showConflict(buffer);
+    });
+  const save = () => (saving = saving.then(() => (buffer.dirty() ? attempt(saveNow) : undefined)));
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    void save();
+  };
+
+  const host = (<div class="editor" onKeyDown={onKeyDown} />) as HTMLElement;
+  createEffect(() => applyTheme(monaco, isDark()));
+  onMount(() => {
+    const narrow = host.clientWidth < 600;
+    const editor = monaco.editor.create(host, {
+      model,
+      ariaLabel: `Content of ${path}`,
+      automaticLayout: true,
+      fontFamily: MONOSPACE,
+      fontSize: 13,
+      minimap: { enabled: false },
+      scrollBeyondLastLine: false,
+      padding: { top: 10 },
+      ...(narrow && { wordWrap: "on", folding: false, lineNumbersMinChars: 3 }),
+    });
+    editor.restoreViewState(buffer.viewState);
+    editor.onDidChangeCursorPosition(({ position }) => setPlace(`${position.lineNumber}:${position.column}`));
+    editor.onDidChangeModelContent(({ versionId }) => setVersion(versionId));
+    if (!narrow) editor.focus();
+    const target = createMemo(() => route().query);
+    createEffect(
+      on(target, (wanted) => {
+        const position = { lineNumber: Number(wanted.get("line")), column: Number(wanted.get("column")) || 1 };
+        if (!position.lineNumber) return;
+        editor.setPosition(position);
+        editor.revealPositionInCenter(position);
+      }),
+    );
+    onCleanup(() => {
+      buffer.viewState = editor.saveViewState();
+      editor.dispose();
+    });
+  });
+  return (
+    <>
+      {host}
+      <footer class="row editor-status">
+        <span class="clip grow">{path}</span>
+        <Show when={problems.data() !== undefined}>
+          <span classList={{ error: problems.data()! > 0 }} title={server.data()?.server ?? ""}>
+            {plural(problems.data()!, "problem")}
+          </span>
+        </Show>
+        <span>{place()}</span>
+        <button classList={{ primary: buffer.dirty() }} disabled={!buffer.dirty()} onClick={save}>
+          {buffer.dirty() ? "Save" : "Saved"}
+        </button>
+      </footer>
+    </>
+  );
+}

@@ -1,0 +1,90 @@
+import { GitFork, History, Pencil, Trash2 } from "lucide-static";
+import { createSignal, For, type JSX, Show } from "solid-js";
+import { ago } from "../../src/client/figures";
+import type { SessionInfo } from "../../src/protocol/session";
+import { call } from "../app/connection";
+import { query, settled } from "../app/query";
+import { go, href } from "../app/router";
+import { recentSessions, setLastSession } from "../app/workspace";
+import { askText, confirmThen } from "../ui/Dialog";
+import { IconButton } from "../ui/Icon";
+import { Column, Empty, Loaded, Page, SearchBox } from "../ui/Page";
+import { StatusDot, titleOf } from "../ui/session";
+import { attempt } from "../ui/toast";
+
+const PAGE = 100;
+
+export default function SessionsPage(): JSX.Element {
+  const [typed, setTyped] = createSignal("");
+  const search = settled(typed);
+  const [limit, setLimit] = createSignal(PAGE);
+  const sessions = query(
+    () => (recentSessions.data(), call("session.list", { search: search().trim(), limit: limit() })),
+  );
+  const changed = () => {
+    sessions.refresh();
+    recentSessions.refresh();
+  };
+  const none = (
+    <Empty
+      icon={History}
+      title={search() ? "No session matches" : "No sessions yet"}
+      text={
+        search()
+          ? "The search covers titles and messages."
+          : "Sessions from the terminal and the browser are all kept here."
+      }
+    />
+  );
+  return (
+    <Page title="History">
+      <Column>
+        <SearchBox label="Search sessions" value={typed()} onInput={setTyped} />
+        <Loaded of={sessions}>
+          {(found) => (
+            <Show when={found().length} fallback={none}>
+              <ul class="card rows">
+                <For each={found()}>{(session) => SessionRow(session, changed)}</For>
+              </ul>
+              <Show when={found().length === limit()}>
+                <button onClick={() => setLimit(limit() + PAGE)}>Show more</button>
+              </Show>
+            </Show>
+          )}
+        </Loaded>
+      </Column>
+    </Page>
+  );
+}
+
+function SessionRow(info: SessionInfo, changed: () => void): JSX.Element {
+  const session = info.id;
+  const rename = () =>
+    askText("Rename session", "Title", info.title, (title) =>
+      call("session.configure", { session, title }).then(changed),
+    );
+  const fork = () => attempt(async () => go("chat", (await call("session.fork", { session })).id)).then(changed);
+  const remove = () =>
+    confirmThen(
+      "Delete session?",
+      `"${titleOf(info)}" and its checkpoints will be gone for good.`,
+      "Delete",
+      async () => {
+        await call("session.delete", { session });
+        setLastSession((last) => (last === session ? "" : last));
+        changed();
+      },
+    );
+  return (
+    <li>
+      <a class="grow plain" href={href("chat", session)}>
+        <strong class="clip">{titleOf(info)}</strong>
+        <small class="clip">{[ago(info.updatedAt), info.model, session].filter(Boolean).join(" · ")}</small>
+      </a>
+      <StatusDot status={info.status} />
+      <IconButton icon={Pencil} label="Rename" onClick={rename} />
+      <IconButton icon={GitFork} label="Fork" onClick={fork} />
+      <IconButton icon={Trash2} label="Delete" onClick={remove} />
+    </li>
+  );
+}

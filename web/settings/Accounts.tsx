@@ -1,0 +1,99 @@
+import { For, type JSX, Show } from "solid-js";
+import type { ProviderInfo } from "../../src/protocol/models";
+import { call } from "../app/connection";
+import { query } from "../app/query";
+import { Field, Form, openDialog, textOfField } from "../ui/Dialog";
+import { Loaded, Problem } from "../ui/Page";
+import { attempt, toast } from "../ui/toast";
+import { markSaved, saves } from "./editing";
+
+function connected({ label }: ProviderInfo): void {
+  toast(`Connected to ${label}`);
+  markSaved();
+}
+
+function connect({ id, type, label, needs, baseUrl, keyEnv }: ProviderInfo): void {
+  const submit = async (fields: FormData) => {
+    const given = (name: string) => textOfField(fields, name) || undefined;
+    connected(
+      await call("provider.connect", {
+        type,
+        id: id === type ? undefined : id,
+        apiKey: given("apiKey"),
+        baseUrl: given("baseUrl"),
+      }),
+    );
+  };
+  openDialog(`Connect ${label}`, (close) => (
+    <Form action="Try and save" submit={submit} close={close}>
+      <Show when={needs.includes("apiKey")}>
+        <Field
+          label="API key"
+          help={`It is saved encrypted in your own settings.${keyEnv ? ` ${keyEnv} works too.` : ""}`}
+        >
+          <input name="apiKey" type="password" autocomplete="new-password" autofocus />
+        </Field>
+      </Show>
+      <Show when={needs.includes("cloud")}>
+        <p>It uses the cloud's own credentials on the machine where Pando runs.</p>
+      </Show>
+      <Field label={needs.includes("baseUrl") ? "Address" : "Address, if not the usual one"}>
+        <input name="baseUrl" placeholder={baseUrl} autocomplete="off" />
+      </Field>
+    </Form>
+  ));
+}
+
+async function logIn({ id: account, label }: ProviderInfo): Promise<void> {
+  const login = await attempt(() => call("provider.login", { account }));
+  if (!login) return;
+  openDialog(`Sign in to ${label}`, (close) => {
+    const done = query(() => call("provider.awaitLogin", { account }).then(connected).then(close));
+    return (
+      <div class="stack">
+        <p>
+          Open{" "}
+          <a href={login.url} target="_blank" rel="noreferrer">
+            {login.url}
+          </a>{" "}
+          and enter this code:
+        </p>
+        <pre class="subject">{login.code}</pre>
+        <Problem text={done.error()} />
+      </div>
+    );
+  });
+}
+
+export function Accounts(): JSX.Element {
+  const providers = query(() => (saves(), call("provider.list", {})));
+  return (
+    <Loaded of={providers}>
+      {(all) => (
+        <ul class="card rows">
+          <For each={all().toSorted((a, b) => +b.configured - +a.configured)}>
+            {(provider) => (
+              <li>
+                <div class="grow">
+                  <strong>
+                    {provider.id === provider.type ? provider.label : `${provider.label} (${provider.id})`}
+                  </strong>
+                  <small>{provider.configured ? (provider.problem ?? provider.baseUrl) : ""}</small>
+                </div>
+                <Show when={provider.configured && provider.usable}>
+                  <span class="badge good">connected</span>
+                </Show>
+                <button
+                  aria-label={`Connect ${provider.label}`}
+                  onClick={() => (provider.needs.includes("login") ? logIn : connect)(provider)}
+                >
+                  {provider.configured ? "Change" : "Connect"}
+                </button>
+              </li>
+            )}
+          </For>
+        </ul>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,106 @@
+import { List } from "lucide-static";
+import { type Component, createMemo, createSignal, For, type JSX, Show } from "solid-js";
+import { Dynamic } from "solid-js/web";
+import { findSettings, labelOf } from "../../src/client/settings-form";
+import type { SettingEntry, SettingsDescription } from "../../src/protocol/methods/workspace";
+import { call } from "../app/connection";
+import { query } from "../app/query";
+import { go, href, route } from "../app/router";
+import { IconButton } from "../ui/Icon";
+import { Column, Empty, Loaded, Page, SearchBox, Segments } from "../ui/Page";
+import { ProjectNotices } from "../ui/ProjectNotices";
+import { Accounts } from "./Accounts";
+import { saves, scope, setScope } from "./editing";
+import { Row } from "./Row";
+import { LanguageServers, McpServers } from "./servers";
+
+const SCOPES = [
+  ["user", "All projects"],
+  ["project", "This project"],
+] as const;
+
+const ACCOUNTS = { name: "accounts", description: "Connect the services whose models Pando may use" };
+
+/** What a section shows beside its keys: the state of the things that they set up. */
+const PANELS: Record<string, Component> = { accounts: Accounts, lsp: LanguageServers, mcpServers: McpServers };
+
+export default function SettingsPage(): JSX.Element {
+  const settings = query(() => (saves(), call("settings.describe", {})));
+  const actions = (
+    <>
+      <Segments label="Save for" options={SCOPES} value={scope()} onChange={setScope} />
+      <Show when={route().rest}>
+        <IconButton icon={List} label="All sections" class="quiet narrow-only" onClick={() => go("settings")} />
+      </Show>
+    </>
+  );
+  return (
+    <Page title="Settings" actions={actions}>
+      <Loaded of={settings}>{(described) => <Sections described={described()} />}</Loaded>
+    </Page>
+  );
+}
+
+function Sections(props: { described: SettingsDescription }): JSX.Element {
+  const [search, setSearch] = createSignal("");
+  const found = createMemo(() => findSettings(props.described.entries, search().trim()));
+  const sections = createMemo(() =>
+    search().trim()
+      ? props.described.sections.filter(({ name }) => found().some(({ section }) => section === name))
+      : [ACCOUNTS, ...props.described.sections],
+  );
+  const current = createMemo(() => sections().find(({ name }) => name === route().rest) ?? sections()[0]);
+  // Rows are kept by their keys, so that saving one leaves the focus in the next.
+  const entries = createMemo(
+    () =>
+      new Map(
+        found()
+          .filter(({ section }) => section === current()?.name)
+          .map((entry) => [entry.key, entry]),
+      ),
+  );
+  const row = (key: string) => {
+    const entry = createMemo((last: SettingEntry) => entries().get(key) ?? last, entries().get(key)!);
+    return <Row entry={entry()} all={props.described.entries} />;
+  };
+  return (
+    <div class="split" classList={{ chosen: route().rest !== "" }}>
+      <nav class="side" aria-label="Sections">
+        <SearchBox label="Search settings" value={search()} onInput={setSearch} />
+        <div class="scroll grow">
+          <For each={sections().map(({ name }) => name)}>
+            {(name) => (
+              <a
+                class="entry"
+                href={href("settings", name)}
+                aria-current={name === current()?.name ? "page" : undefined}
+              >
+                {labelOf(name)}
+              </a>
+            )}
+          </For>
+        </div>
+      </nav>
+      <section class="detail">
+        <Show when={current()?.name} keyed fallback={<Empty title="No setting matches" />}>
+          {(name) => (
+            <Column>
+              <div>
+                <h2>{labelOf(name)}</h2>
+                <p class="muted">{current()?.description === labelOf(name) ? "" : current()?.description}</p>
+              </div>
+              <ProjectNotices />
+              <Show when={entries().size}>
+                <ul class="card rows">
+                  <For each={[...entries().keys()]}>{row}</For>
+                </ul>
+                <small>Changes are saved at once, to {props.described.files[scope()]}</small>
+              </Show>
+              <Dynamic component={PANELS[name]} />
+            </Column>
+          )}
+        </Show>
+      </section>
+    </div>
+  );
+}

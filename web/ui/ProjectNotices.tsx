@@ -1,0 +1,35 @@
+import { For, type JSX, Show } from "solid-js";
+import { inert } from "../../src/client/text";
+import { call } from "../app/connection";
+import { project } from "../app/workspace";
+import { Form, openDialog } from "./Dialog";
+
+function review(): void {
+  const trust = () => call("project.trust", {}).then(project.refresh);
+  openDialog("Trust this project's settings?", (close) => (
+    <Form action="Trust them" submit={trust} close={close}>
+      <p>They can run programs, name endpoints or widen permissions, so they are ignored until you trust them.</p>
+      <For each={project.data()?.untrusted}>
+        {({ file, content }) => (
+          <div>
+            <small>{inert(file)}</small>
+            <pre class="subject">{inert(content)}</pre>
+          </div>
+        )}
+      </For>
+    </Form>
+  ));
+}
+
+/** What is wrong with the project's settings, and what in them waits for trust. */
+export function ProjectNotices(): JSX.Element {
+  project.refresh();
+  return (
+    <>
+      <For each={project.data()?.warnings}>{(warning) => <p class="notice warning">{inert(warning)}</p>}</For>
+      <Show when={project.data()?.untrusted.length}>
+        <button onClick={review}>Review the project's settings</button>
+      </Show>
+    </>
+  );
+}
