@@ -45,27 +45,25 @@ class Report {
   }
 }
 
-async function readPrompt({ flags, env }: MainInvocation): Promise<string> {
+async function readPrompt({ flags, env }: MainInvocation): Promise<{ text: string; data?: string }> {
   if (flags.goal !== undefined && flags.prompt !== undefined)
     throw new PandoError("usage", "Give --goal or -p, not both.");
   if (flags.goal?.trim() === "") throw new PandoError("usage", "--goal needs an objective.");
   const typed = flags.goal !== undefined ? `/goal ${flags.goal}` : flags.prompt === "-" ? undefined : flags.prompt;
   const toEnd = flags.stdin || flags.prompt === "-" || (typed === undefined && !env.PANDO_PROMPT && !isTerminal(0));
   const piped = await (await import("./stdin")).readStdin(toEnd);
-  const prompt =
-    typed?.trim() && piped.trim()
-      ? `${typed}\n\n<stdin>\n${piped.trimEnd()}\n</stdin>`
-      : typed?.trim()
-        ? typed
-        : piped.trim()
-          ? piped
-          : env.PANDO_PROMPT;
-  if (!prompt?.trim())
+  if (typed?.trim() && piped.trim()) {
+    const data = `<stdin>\n${piped.trimEnd()}\n</stdin>`;
+    // A command takes it as part of its argument.
+    return typed.startsWith("/") ? { text: `${typed}\n\n${data}` } : { text: typed, data };
+  }
+  const text = [typed, piped, env.PANDO_PROMPT].find((each) => each?.trim());
+  if (!text)
     throw new PandoError(
       "usage",
       'There is no prompt. Give one with -p "…" or on stdin; the interface needs a terminal.',
     );
-  return prompt;
+  return { text };
 }
 
 async function openSession(client: Client, { flags }: MainInvocation): Promise<string> {
@@ -98,7 +96,7 @@ export async function runHeadless(invocation: MainInvocation): Promise<number> {
   let session: string | undefined;
   let outcome: TurnOutcome;
   try {
-    const text = await readPrompt(invocation);
+    const prompt = await readPrompt(invocation);
     const client = await invocation.connect();
     const id = (session = await openSession(client, invocation));
     const interrupt = () => void client.call("session.interrupt", { session: id }).catch(() => {});
@@ -124,7 +122,7 @@ export async function runHeadless(invocation: MainInvocation): Promise<number> {
       await client.call("session.delete", { session: id });
       session = undefined;
     };
-    await client.call("session.prompt", { session: id, text, attended }).catch(async (error: unknown) => {
+    await client.call("session.prompt", { session: id, ...prompt, attended }).catch(async (error: unknown) => {
       await discardIfEmpty().catch(() => {});
       throw error;
     });

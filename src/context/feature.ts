@@ -12,7 +12,11 @@ export interface Feature {
   /** A long-lived front end opened the project. Nothing waits for this, and one-shot commands never call it. */
   startBackground?(project: Project): Eventually<void>;
   /** Sees what the user sent before it is queued. Returns another message to send instead, or null to send none. */
-  prompt?(session: Session, item: NewInboxItem): Eventually<NewInboxItem | null | undefined>;
+  prompt?(
+    session: Session,
+    item: NewInboxItem,
+    options: { literal: boolean },
+  ): Eventually<NewInboxItem | null | undefined>;
   /** Slash commands that it offers. Asked when they are listed, and when a typed name is not a built-in one. */
   commands?(project: Project): Eventually<PromptCommand[]>;
   /** Runs when messages have entered the conversation, before the model sees them. Throwing fails the turn. */

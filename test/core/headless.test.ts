@@ -34,6 +34,13 @@ testWith("bash")("piped text joins the prompt, or is the prompt; --stdin waits f
   }
 });
 
+test("piped text is data: a file that it mentions is not attached", async () => {
+  await using world = new World({ files: { wanted: "first-content", other: "second-content" } });
+  const requests = world.model.play([{ text: "Hi" }]);
+  await world.run(["-p", "review @wanted"], { stdin: new Blob(["+ see @other"]) });
+  expect(requests[0].body.match(/see @other|\w+-content/g)).toEqual(["first-content", "see @other"]);
+});
+
 test("a prompt is taken as typed, even if it looks like a number or a flag", async () => {
   await using world = new World();
   for (const prompt of ["007", "- fix this"]) {

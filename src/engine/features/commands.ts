@@ -5,9 +5,9 @@ import { textOf } from "../../protocol/parts";
 const goals = () => import("../../commands/goal");
 
 const typedInput: Feature = {
-  async prompt(session, item) {
+  async prompt(session, item, { literal }) {
     // A sub-agent's prompt was written by a model, which may run neither the user's commands nor their shell.
-    if (session.parent) return undefined;
+    if (session.parent || literal) return undefined;
     const text = textOf(item.parts);
     const typed = item.label === undefined;
     if (typed && text.startsWith("/") && (await (await import("../../commands/run")).runIfCommand(session, item)))

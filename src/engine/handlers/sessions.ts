@@ -50,9 +50,9 @@ export const handlers: Handlers<typeof sessionMethods> = {
   "session.events": ({ session, afterSeq, limit }, { store }) => store.read(store.get(session).id, afterSeq, limit),
   "session.configure": ({ session, ...config }, project) => configure(project, session, config),
 
-  async "session.prompt"({ session: id, text, images, when, attended }, project) {
+  async "session.prompt"({ session: id, text, images, when, literal, data, attended }, project) {
     if (!text.trim() && !images.length) throw new PandoError("usage", "The message is empty.");
-    if (text.length > MOST_PROMPT_CHARS) {
+    if (text.length + (data?.length ?? 0) > MOST_PROMPT_CHARS) {
       throw new PandoError(
         "usage",
         `The message has over ${MOST_PROMPT_CHARS} characters. Put it in a file and name that.`,
@@ -60,13 +60,14 @@ export const handlers: Handlers<typeof sessionMethods> = {
     }
     const session = project.session(id);
     session.attended = attended;
-    const parts: UserPart[] = [{ type: "text", text: project.secrets.redact(text).toWellFormed() }, ...images];
-    let item: NewInboxItem = { when, from: "user", parts, wake: true };
+    const textPart = (raw: string): UserPart => ({ type: "text", text: project.secrets.redact(raw).toWellFormed() });
+    let item: NewInboxItem = { when, from: "user", parts: [textPart(text), ...images], wake: true };
     for (const feature of project.features) {
-      const changed = await feature.prompt?.(session, item);
+      const changed = await feature.prompt?.(session, item, { literal });
       if (changed === null) return { queued: false };
       item = changed ?? item;
     }
+    if (data) item = { ...item, parts: [...item.parts, textPart(data)] };
     return { queued: session.send(item) };
   },
 

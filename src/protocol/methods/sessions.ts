@@ -80,6 +80,10 @@ export const sessionMethods = {
       text: v.string(),
       images: v.optional(v.array(ImagePart), []),
       when: v.optional(v.picklist(["steer", "followup"]), "steer"),
+      /** The text is a message even if it starts with / or !, as a pasted one may. */
+      literal: v.optional(v.boolean(), false),
+      /** Data to send with a message, such as piped text. It is never searched for commands or `@file`. */
+      data: v.optional(v.string()),
       /** False when nobody can answer: whatever would ask is refused. */
       attended: v.optional(v.boolean(), true),
     }),
