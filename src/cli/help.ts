@@ -32,14 +32,19 @@ function commandRows(commands: Command[], prefix: string): [string, string][] {
 }
 
 /** The help of a command, or of a group of them if there is no command called `name`. */
-export function helpFor(name: string, command: Command | undefined, all: Command[]): string {
+export function helpFor(
+  name: string,
+  command: Command | undefined,
+  all: Command[],
+  common: Flags = GLOBAL_FLAGS,
+): string {
   const usage = ["pando", name, command ? (command.args ?? "") : "<command>", "[options]"].filter(Boolean).join(" ");
   const sections = [
     command?.summary,
     `Usage: ${usage}`,
     command?.details,
     listing("Commands", commandRows(all, name)),
-    listing("Options", flagRows({ ...command?.flags, ...GLOBAL_FLAGS })),
+    listing("Options", flagRows({ ...command?.flags, ...common })),
   ];
   return `${sections.filter(Boolean).join("\n\n")}\n`;
 }

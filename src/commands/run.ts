@@ -46,7 +46,7 @@ export async function runCommand(
     };
     // Features see it as they would a typed message. Its label keeps it from being read as a command again.
     for (const feature of session.project.features) {
-      const changed = await feature.prompt?.(session, message);
+      const changed = await feature.prompt?.(session, message, { literal: false });
       if (changed === null) return false;
       message = changed ?? message;
     }

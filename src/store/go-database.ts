@@ -31,9 +31,7 @@ export interface GoDocument {
   created_at: string;
   updated_at: string;
   memory_key?: string | null;
-  memory_scope?: string | null;
   outdated?: number | null;
-  expires_at?: string | null;
   importance?: number | null;
 }
 

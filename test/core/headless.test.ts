@@ -80,7 +80,7 @@ test("on a terminal, -p shows its progress and asks", async () => {
   child.terminal.write("2\n");
   expect(await child.exited).toBe(0);
   await until("the answer", () => screen.includes("All done"));
-  expect([world.exists("made"), screen.includes("✓ bash"), requests[1].body.includes("→ Blue")]).toEqual([
+  expect([world.exists("made"), screen.includes("✓ bash"), requests.at(-1).body.includes("→ Blue")]).toEqual([
     true,
     true,
     true,

@@ -2,9 +2,13 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { applyToState, emptyState } from "../../client/state";
 import type { Project } from "../../context/project";
+import { addDocument, applyEdit } from "../../knowledge/edits";
+import { knowledgeBase } from "../../knowledge/knowledge-base";
 import { messageOf, PandoError } from "../../protocol/errors";
 import type { ImportReport, importMethods } from "../../protocol/methods/import";
-import { GoDatabase, type GoSession } from "../../store/go-database";
+import { kbIsSetUp } from "../../protocol/settings/knowledge";
+import { isTable } from "../../protocol/settings/shape";
+import { GoDatabase, type GoDocument, type GoSession } from "../../store/go-database";
 import { eventsOfGoSession } from "../../store/go-events";
 import { isGoDatabase } from "../../store/locate";
 import type { Handlers } from "../handler";
@@ -30,6 +34,26 @@ function importSession({ store }: Project, source: GoDatabase, session: GoSessio
   return true;
 }
 
+/** Writes a memory or document into the knowledge base's folder, unless it, or the original that it came from, is there. */
+async function importDocument(project: Project, document: GoDocument): Promise<boolean> {
+  const base = knowledgeBase(project);
+  const { importance, outdated, created_at, updated_at } = document;
+  const stored: unknown = JSON.parse(document.metadata || "{}");
+  const metadata = {
+    ...(isTable(stored) && stored),
+    created_at,
+    updated_at,
+    ...(document.memory_key && { importance }),
+    ...(outdated && { outdated: true }),
+  };
+  const exists = (path: string) => existsSync(base.folder.file(path));
+  if (exists(base.folder.locate(document.file_path))) return false;
+  const edit = addDocument(base, { path: document.file_path, content: document.content, metadata });
+  if (exists(edit.path)) return false;
+  await applyEdit(base, edit);
+  return true;
+}
+
 export const handlers: Handlers<typeof importMethods> = {
   async "import.run"({ file: given }, project) {
     const file = findDatabase(project, given);
@@ -44,6 +68,15 @@ export const handlers: Handlers<typeof importMethods> = {
     };
     for (const session of source.sessions())
       await count("sessions", `Session ${session.id}`, () => importSession(project, source, session));
+    for (const document of source.documents()) {
+      if (!kbIsSetUp(project.settings.remembrances)) {
+        report.problems.push(
+          "Memories and documents were not imported: set Remembrances.Enabled = true, and import again.",
+        );
+        break;
+      }
+      await count("documents", document.file_path, () => importDocument(project, document));
+    }
     return report;
   },
 };
