@@ -27,7 +27,75 @@ export interface Format {
   load(): Promise<{ toMarkdown(source: Source, progress: Progress): Promise<string> }>;
 }
 
+const workbook = () => import("./formats/workbook");
+const feed = () => import("./formats/feed");
+
 export const FORMATS: Format[] = [
+  {
+    name: "pdf",
+    description: "PDF document",
+    extensions: ["pdf"],
+    contentType: /\bpdf/,
+    binary: true,
+    load: () => import("./formats/pdf"),
+  },
+  {
+    name: "docx",
+    description: "Word document",
+    extensions: ["docx", "docm"],
+    contentType: /wordprocessingml/,
+    binary: true,
+    load: () => import("./formats/docx"),
+  },
+  {
+    name: "pptx",
+    description: "PowerPoint presentation",
+    extensions: ["pptx", "pptm"],
+    contentType: /presentationml/,
+    binary: true,
+    load: () => import("./formats/pptx"),
+  },
+  {
+    name: "xlsx",
+    description: "workbook",
+    extensions: ["xlsx", "xlsm"],
+    contentType: /spreadsheetml/,
+    binary: true,
+    load: workbook,
+  },
+  {
+    name: "xls",
+    description: "workbook of Excel 97-2003",
+    extensions: ["xls"],
+    contentType: /ms-excel/,
+    binary: true,
+    mostBytes: 40e6,
+    load: workbook,
+  },
+  {
+    name: "epub",
+    description: "book in EPUB",
+    extensions: ["epub"],
+    contentType: /epub/,
+    binary: true,
+    load: () => import("./formats/epub"),
+  },
+  {
+    name: "ipynb",
+    description: "Jupyter notebook",
+    extensions: ["ipynb"],
+    contentType: /ipynb/,
+    mostBytes: 100e6,
+    load: () => import("./formats/notebook"),
+  },
+  {
+    name: "csv",
+    description: "table of separated values",
+    extensions: ["csv", "tsv"],
+    contentType: /csv|tab-separated/,
+    mostBytes: 30e6,
+    load: () => import("./formats/csv"),
+  },
   {
     name: "html",
     description: "web page",
@@ -35,6 +103,15 @@ export const FORMATS: Format[] = [
     contentType: /html/,
     mostBytes: 10e6,
     load: () => import("./formats/html"),
+  },
+  { name: "rss", description: "feed in RSS", extensions: ["rss"], contentType: /\brss/, mostBytes: 20e6, load: feed },
+  {
+    name: "atom",
+    description: "feed in Atom",
+    extensions: ["atom"],
+    contentType: /\batom/,
+    mostBytes: 20e6,
+    load: feed,
   },
 ];
 
@@ -48,8 +125,10 @@ export const extensionOf = (name: string): string =>
 export function formatOf(name: string, contentType?: string): Format | undefined {
   const extension = extensionOf(name);
   return (
-    FORMATS.find((format) => contentType && format.contentType.test(contentType.toLowerCase())) ??
-    FORMATS.find((format) => format.extensions.includes(extension))
+    // Windows calls a CSV file an Excel file.
+    FORMATS.find(
+      (format) => extension !== "csv" && contentType && format.contentType.test(contentType.toLowerCase()),
+    ) ?? FORMATS.find((format) => format.extensions.includes(extension))
   );
 }
 

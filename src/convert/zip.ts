@@ -1,6 +1,9 @@
 import { posix } from "node:path";
+import { unescape } from "node:querystring";
 import { unzipSync } from "fflate";
 import { megabytes, tooLarge } from "./limits";
+import { head } from "./text";
+import { parseXml, refuseEntities, type XmlElement } from "./xml";
 
 /** What a package holds besides its text. */
 const MEDIA =
@@ -28,6 +31,7 @@ export class Package {
         return true;
       },
     });
+    for (const part of Object.values(this.parts)) refuseEntities(head(part));
     this.byFoldedName = new Map(
       Object.entries(this.parts).map(([name, part]) => [name.replaceAll("\\", "/").toLowerCase(), part]),
     );
@@ -35,6 +39,11 @@ export class Package {
 
   get(name: string): Uint8Array | undefined {
     return this.byFoldedName.get(name.toLowerCase());
+  }
+
+  xml(name: string | undefined): XmlElement | undefined {
+    const part = name && this.get(name);
+    return part ? parseXml(part) : undefined;
   }
 
   require(name: string): Uint8Array {
@@ -46,4 +55,4 @@ export class Package {
 
 /** The name of the part that `target` means in the part `from`. */
 export const partName = (from: string, target: string): string =>
-  posix.resolve("/", posix.dirname(from), require("node:querystring").unescape(target.replace(/#.*/, ""))).slice(1);
+  posix.resolve("/", posix.dirname(from), unescape(target.replace(/#.*/, ""))).slice(1);

@@ -87,9 +87,14 @@ export interface HtmlOptions {
   base?: string;
   /** Levels by which headings are lowered, to fit under one of the caller's. */
   demote?: number;
+  /** It is XML, in which any element may close itself. */
+  xhtml?: boolean;
 }
 
-export function readHtml(html: string, { base, demote = 0 }: HtmlOptions = {}): { title: string; markdown: string } {
+export function readHtml(
+  html: string,
+  { base, demote = 0, xhtml }: HtmlOptions = {},
+): { title: string; markdown: string } {
   refuseDeepNesting(html);
   let title = "";
   const cellTexts = new Map<Element, string>();
@@ -197,11 +202,12 @@ export function readHtml(html: string, { base, demote = 0 }: HtmlOptions = {}): 
       (node.getAttribute("aria-hidden") === "true" && /katex/.test(node.getAttribute("class") ?? "")),
     replacement: () => "",
   });
-  const markdown = service.turndown(html);
+  const markdown = service.turndown(xhtml ? html.replace(/<(?!br\b)([\w:]+)(\s[^<>]*)?\/>/g, "<$1$2></$1>") : html);
   return { title, markdown };
 }
 
 export async function toMarkdown({ bytes, contentType, url }: Source): Promise<string> {
-  const { title, markdown } = readHtml(await decodeMarkup(bytes, contentType), { base: url });
+  const html = await decodeMarkup(bytes, contentType);
+  const { title, markdown } = readHtml(html, { base: url, xhtml: /^\s*<\?xml/.test(html) });
   return blocks([!/^# /m.test(markdown) && heading(1, title), markdown]);
 }

@@ -1,0 +1,117 @@
+/** Text on one baseline with no wide gap in it. Positions are in points from the top left, as the text is read. */
+export interface Piece {
+  text: string;
+  left: number;
+  right: number;
+  /** The baseline. */
+  y: number;
+  size: number;
+  /** "" if it has several. */
+  font: string;
+  mono: boolean;
+  /** Its place in the order of drawing. */
+  order: number;
+  links?: { label: string; url: string }[];
+}
+
+/** The pieces on one baseline, from left to right. */
+export interface Line extends Piece {
+  cells: Piece[];
+}
+
+/** In ems: a narrower gap parts words, a wider one cells or columns. */
+const CELL_GAP = 0.75;
+const WORD_GAP = 0.12;
+
+export const BULLET = /^[•◦▪▫■□●○‣⁃∙·►▶➢➤✓✔❖◆◇\x7f\ue000-\uf8ff]/;
+const MARKER = /^([-–*o]|\(?(\d{1,3}|[a-z]|[ivx]+)[.)]|\[\d+\])$/;
+const RIGHT_TO_LEFT = /[\u0590-\u08ff]/;
+
+export const isMarker = (text: string): boolean => (text.length === 1 && BULLET.test(text)) || MARKER.test(text);
+
+export const widthOf = ({ left, right }: Piece): number => right - left;
+
+export const most = (values: number[]): number => values.reduce((a, b) => Math.max(a, b), -Infinity);
+export const least = (values: number[]): number => values.reduce((a, b) => Math.min(a, b), Infinity);
+
+/** The key with the greatest total weight. */
+export function commonest<T, K>(items: T[], key: (item: T) => K, weight: (item: T) => number = () => 1): K | undefined {
+  const totals = new Map<K, number>();
+  for (const item of items) totals.set(key(item), (totals.get(key(item)) ?? 0) + weight(item));
+  return [...totals].sort((a, b) => b[1] - a[1])[0]?.[0];
+}
+
+/** Raised and lowered text counts as on the line. */
+export const onOneLine = (a: Piece, b: Piece): boolean =>
+  Math.abs(a.y - b.y) < 0.5 * Math.min(Math.max(a.size, b.size), 2 * Math.min(a.size, b.size));
+
+/** `b` is to the right of `a`. */
+export function joined(a: Piece, b: Piece): Piece {
+  const space = b.left - a.right > WORD_GAP * Math.min(a.size, b.size) ? " " : "";
+  const main = !isMarker(a.text) && widthOf(a) >= widthOf(b) ? a : b;
+  const reversed = RIGHT_TO_LEFT.test(a.text) || RIGHT_TO_LEFT.test(b.text) ? RIGHT_TO_LEFT.test(main.text) : false;
+  // Fixed-width text keeps its alignment.
+  const gap =
+    a.mono && b.mono && space
+      ? " ".repeat(Math.max(1, Math.min(200, Math.round((b.left - a.right) / (widthOf(b) / b.text.length || b.size)))))
+      : space;
+  // Otherwise 10² would read as 102.
+  const raised =
+    !space && b.size < 0.85 * a.size && b.y < a.y - 0.2 * a.size && /\d$/.test(a.text) && /^[-−]?\d/.test(b.text)
+      ? "^"
+      : "";
+  return {
+    ...main,
+    text: reversed ? b.text + gap + a.text : a.text + gap + raised + b.text,
+    left: a.left,
+    right: Math.max(a.right, b.right),
+    font: a.font === b.font || a.text.length < 3 || b.text.length < 3 ? main.font : "",
+    mono: a.mono && b.mono,
+    order: Math.min(a.order, b.order),
+    links: a.links && b.links ? [...a.links, ...b.links] : (a.links ?? b.links),
+  };
+}
+
+/** Joins each piece to the one before it, if it goes on from there. */
+export function mergeNeighbours(pieces: Piece[], goesOn: (last: Piece, next: Piece) => boolean): Piece[] {
+  const merged: Piece[] = [];
+  for (const piece of pieces) {
+    const last = merged.at(-1);
+    // Some programs make bold text by drawing it twice.
+    if (
+      last &&
+      last.text === piece.text &&
+      Math.abs(last.left - piece.left) + Math.abs(last.y - piece.y) < 0.15 * piece.size
+    )
+      continue;
+    if (last && goesOn(last, piece)) merged[merged.length - 1] = joined(last, piece);
+    else merged.push(piece);
+  }
+  return merged;
+}
+
+export const isClose = (last: Piece, next: Piece): boolean =>
+  next.left - last.right < CELL_GAP * Math.max(last.size, next.size);
+
+/** From top to bottom. */
+export function rowsOf(pieces: Piece[]): Piece[][] {
+  const rows: Piece[][] = [];
+  let widest: Piece | undefined;
+  for (const piece of pieces.toSorted((a, b) => a.y - b.y)) {
+    const isNew = !widest || !onOneLine(widest, piece);
+    if (isNew) rows.push([]);
+    if (isNew || widthOf(piece) > widthOf(widest!)) widest = piece;
+    rows.at(-1)!.push(piece);
+  }
+  return rows.map((row) => row.sort((a, b) => a.left - b.left));
+}
+
+export const linesOf = (pieces: Piece[]): Line[] =>
+  rowsOf(pieces).map((row) => {
+    const cells = mergeNeighbours(
+      row,
+      (last, next) =>
+        isClose(last, next) || (row.length === 2 && isMarker(last.text) && next.left - last.right < 3 * next.size),
+    );
+    return { ...cells.reduce(joined), cells };
+  });
