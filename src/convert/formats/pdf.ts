@@ -26,6 +26,14 @@ export async function toMarkdown({ bytes }: Source, progress: Progress): Promise
       length,
     ) ?? "";
   removeFurniture(pages, size);
+  // A stamp in the margin or a watermark is no heading, however large.
+  for (const piece of pages.flatMap((page) =>
+    page
+      .slice(1)
+      .filter((pieces) => pieces.length < 4)
+      .flat(),
+  ))
+    piece.size = 0.8 * size;
 
   const regions = pages
     .flat()

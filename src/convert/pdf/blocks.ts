@@ -51,6 +51,7 @@ function isWrapped(line: Line, next: Line | undefined, margin: number): boolean 
 /** Groups the lines of one column into tables, code and paragraphs. */
 export function blocksOf(lines: Line[], norms: Norms): Block[] {
   const edge = least(lines.map(({ left }) => left));
+  const farEdge = most(lines.map(({ right }) => right));
   const blocks: Block[] = [];
   for (let at = 0; at < lines.length; at++) {
     const found = tableAt(lines, at);
@@ -71,7 +72,9 @@ export function blocksOf(lines: Line[], norms: Norms): Block[] {
     const nearby = lines
       .slice(Math.max(0, at - 4), at + 5)
       .filter((each) => sameSize(each, line) && Math.abs(each.left - line.left) < 3 * line.size);
-    const wrapped = isWrapped(line, lines[at + 1], most(nearby.map(({ right }) => right)));
+    const margin = most(nearby.map(({ right }) => right));
+    const hasOwnMargin = margin - line.left > 0.7 * (farEdge - edge) || /^\p{Ll}/u.test(lines[at + 1]?.text ?? "");
+    const wrapped = isWrapped(line, lines[at + 1], hasOwnMargin ? margin : farEdge);
     const goesOn = open?.kind === "code" ? line.mono && step < 4 : tight && continues(open!, line);
     if (open && goesOn) {
       open.lines.push(line);

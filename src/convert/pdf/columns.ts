@@ -5,6 +5,8 @@ import { least, most, type Piece, rowsOf, widthOf } from "./pieces";
 
 const MOST_SPLITS = 8;
 const MOST_GUTTERS = 12;
+/** Points by which a quotation mark may hang out of its column. */
+const HANG = 5.5;
 
 const isLong = (piece: Piece): boolean => widthOf(piece) > 9 * piece.size;
 
@@ -20,7 +22,7 @@ function gutters(pieces: Piece[]): number[] {
     .filter(({ weight }) => weight)
     .sort((a, b) => b.weight - a.weight)
     .slice(0, MOST_GUTTERS)
-    .map(({ x }) => x - 3);
+    .map(({ x }) => x - HANG);
 }
 
 /** Runs of rows that nothing crosses at `x`. */

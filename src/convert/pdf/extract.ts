@@ -37,6 +37,21 @@ class EmbeddedData {
   }
 }
 
+const ACCENTS: Record<string, string> = {
+  "´": "\u0301",
+  ˆ: "\u0302",
+  "˜": "\u0303",
+  "˘": "\u0306",
+  "¨": "\u0308",
+  ˇ: "\u030c",
+};
+
+/** TeX draws an accent as a character of its own, before its letter. */
+const composed = (text: string): string =>
+  text.replace(/([ˆ˜˘¨ˇ]|´(?=[aeiouy]))(\p{L})/giu, (_, accent: string, letter: string) =>
+    (letter + ACCENTS[accent]).normalize(),
+  );
+
 /** The words of an item that a link's rectangle lies over. */
 function linkedWords(
   { str, width, height, transform: [, , , , x, y] }: Item,
@@ -74,7 +89,7 @@ function pageOf(
   const links = annotations.filter(({ url }) => url).slice(0, 500);
   const directions = new Map<number, Piece[]>();
   for (const [order, item] of [...items, ...typedItems(annotations)].entries()) {
-    const text = item.str
+    const text = composed(item.str)
       .replace(/[\0-\x08\x0e-\x1f]/g, "")
       .replace(/\s+/g, " ")
       .trim();
@@ -90,19 +105,17 @@ function pageOf(
       .map(({ rect, url }) => ({ label: linkedWords(item, rect), url: url! }))
       .filter(({ label }) => label);
     if (!directions.has(turn)) directions.set(turn, []);
-    directions
-      .get(turn)!
-      .push({
-        text,
-        left,
-        right: left + width,
-        y: x * sin - y * cos,
-        size,
-        font: item.fontName,
-        mono,
-        order,
-        links: linked.length ? linked : undefined,
-      });
+    directions.get(turn)!.push({
+      text,
+      left,
+      right: left + width,
+      y: x * sin - y * cos,
+      size,
+      font: item.fontName,
+      mono,
+      order,
+      links: linked.length ? linked : undefined,
+    });
   }
   const goesOn = (last: Piece, next: Piece) =>
     onOneLine(last, next) && next.left > last.right - last.size && isClose(last, next);

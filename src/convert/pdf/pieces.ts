@@ -43,7 +43,8 @@ export function commonest<T, K>(items: T[], key: (item: T) => K, weight: (item: 
 
 /** Raised and lowered text counts as on the line. */
 export const onOneLine = (a: Piece, b: Piece): boolean =>
-  Math.abs(a.y - b.y) < 0.5 * Math.min(Math.max(a.size, b.size), 2 * Math.min(a.size, b.size));
+  Math.abs(a.y - b.y) <
+  (a.size === b.size ? 0.5 : 0.6) * Math.min(Math.max(a.size, b.size), 2 * Math.min(a.size, b.size));
 
 /** `b` is to the right of `a`. */
 export function joined(a: Piece, b: Piece): Piece {

@@ -124,7 +124,7 @@ export function render(blocks: Block[], norms: Norms, unwrapper: Unwrapper): str
   let listIndent: number[] = [];
   for (const block of blocks) {
     const item = block.kind === "text" && !headings.has(block) ? LIST_ITEM.exec(block.lines[0]!.text) : null;
-    if (block.kind !== "text" || !block.tight || item || headings.has(block)) flush();
+    if (block.kind !== "text" || !block.tight || block.lines.length > 1 || item || headings.has(block)) flush();
     if (!item) listIndent = [];
     if (block.kind === "table") flow.block(table(block.grid.map((row) => row.map((cell) => textOf(cell, unwrapper)))));
     else if (block.kind === "code") flow.block(codeOf(block));
