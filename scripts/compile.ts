@@ -1,4 +1,5 @@
 import solidPlugin from "@opentui/solid/bun-plugin";
+import { buildWeb } from "./build-web";
 
 export interface CompileOptions {
   outfile: string;
@@ -10,6 +11,7 @@ export interface CompileOptions {
 
 /** Compiles one binary, and returns the files that went into it. */
 export async function compile({ outfile, target, releaseUrl = "" }: CompileOptions): Promise<string[]> {
+  const webSources = await buildWeb();
   const { metafile } = await Bun.build({
     entrypoints: ["src/main.ts", "src/convert/worker.ts"],
     target: "bun",
@@ -25,7 +27,13 @@ export async function compile({ outfile, target, releaseUrl = "" }: CompileOptio
       "process.env.PANDO_BUILT_RELEASE_URL": JSON.stringify(releaseUrl),
     },
     // Otherwise the binary would run the bunfig.toml and read the .env of whatever folder it starts in.
-    compile: { outfile, ...(target && { target }), autoloadDotenv: false, autoloadBunfig: false },
+    compile: {
+      outfile,
+      ...(target && { target }),
+      assets: ["./dist-web"],
+      autoloadDotenv: false,
+      autoloadBunfig: false,
+    },
   });
-  return Object.keys(metafile!.inputs);
+  return [...Object.keys(metafile!.inputs), ...webSources];
 }
