@@ -8,6 +8,7 @@ import { realPath, shortPath } from "../../platform/paths";
 import type { FileDiff } from "../../protocol/display";
 import { messageOf } from "../../protocol/errors";
 import { toolError } from "../tool";
+import { buffersOf } from "./buffers";
 import { toPlain } from "./line-endings";
 import { MOST_EDITED_BYTES, seenFiles } from "./seen";
 
@@ -44,14 +45,24 @@ export function diffOf(path: string, before: string | null, after: string | null
 /** Changes to files, worked out in memory and then written all or not at all. */
 export class ChangeSet {
   private readonly changes = new Map<string, Change>();
+  private readonly unsaved = new Map<string, string>();
 
   constructor(private readonly session: Session) {}
+
+  /** Makes an editor's unsaved content of these files what the changes start from. */
+  async takeUnsaved(paths: string[], signal: AbortSignal): Promise<void> {
+    for (const path of paths) {
+      const before = await buffersOf(this.session).unsaved(path, signal);
+      if (before !== undefined) this.unsaved.set(realPath(path), before);
+    }
+  }
 
   /** The file as the changes so far leave it. */
   read(path: string): string | null {
     const real = realPath(path);
     if (!this.changes.has(real)) {
-      const before = this.load(real);
+      const saved = this.load(real);
+      const before = this.unsaved.get(real) ?? saved;
       this.changes.set(real, { before, after: before });
     }
     return this.changes.get(real)!.after;
@@ -96,7 +107,8 @@ export class ChangeSet {
       text === null ? rmSync(path) : writeAtomically(path, text, mode);
     const undo: (() => void)[] = [];
     for (const [path, { before, after, mode }] of this.pending()) {
-      const oldMode = before === null ? undefined : statOf(path)!.mode & 0o7777;
+      const stat = statOf(path);
+      const oldMode = stat && stat.mode & 0o7777;
       try {
         record(path, before, after, oldMode);
         undo.unshift(() => record(path, after, before));
@@ -114,6 +126,11 @@ export class ChangeSet {
         throw toolError(`Could not write ${this.name(path)}: ${messageOf(error)}. Nothing was changed.`);
       }
     }
+  }
+
+  /** After `commit`, brings an editor's copies up to date. */
+  async updateEditor(): Promise<void> {
+    for (const [path, { after }] of this.pending()) await buffersOf(this.session).saved(path, after);
   }
 
   private pending(): [string, Change][] {

@@ -7,12 +7,15 @@ import { statOf } from "../../platform/files";
 import { contentHash } from "../../platform/ids";
 import { realPath, shortPath } from "../../platform/paths";
 import { type ToolResult, toolError } from "../tool";
+import { buffersOf } from "./buffers";
+import { toPlain } from "./line-endings";
 import { MOST_EDITED_BYTES } from "./seen";
 
 const DEFAULT_LINES = 2000;
 const MOST_CHARS = 45_000;
 const MOST_LINE_CHARS = 2000;
 const LF = 10;
+const IMAGE_NAME = /\.(png|jpe?g|gif|webp|bmp)$/i;
 
 export interface Range {
   /** From 1. */
@@ -52,6 +55,11 @@ export async function readForModel(
 ): Promise<ToolResult> {
   const name = shortPath(session.project.root, path);
   const stat = statOf(path);
+  const unsaved = await buffersOf(session).unsaved(path, signal);
+  if (unsaved !== undefined) {
+    const text = `[As it is in the editor, not yet saved]\n${page(toPlain(unsaved), range)}`;
+    return { text, seen: { [realPath(path)]: contentHash(unsaved) } };
+  }
   if (!stat) throw toolError(`${name} does not exist.${similarNames(path)}`);
   if (stat.isDirectory()) {
     const entries = readdirSync(path, { withFileTypes: true }).map(
@@ -65,6 +73,17 @@ export async function readForModel(
   }
   if (!stat.isFile())
     throw toolError(`${name} is a pipe, socket or device, not a regular file, and reading it might never end.`);
+
+  if (IMAGE_NAME.test(path)) {
+    const { MOST_IMAGE_BYTES, prepareImage } = await import("../../llm/images");
+    const image = await prepareImage(
+      await Bun.file(path)
+        .slice(0, MOST_IMAGE_BYTES + 1)
+        .bytes(),
+      name,
+    );
+    return { text: `The image ${name}`, images: [image] };
+  }
 
   const document = formatOf(path) && (await (await import("./documents")).documentText(session, path, stat, signal));
   if (document !== undefined) return { text: `[Converted to Markdown]\n${page(document, range)}` };

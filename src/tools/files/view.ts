@@ -4,7 +4,7 @@ import { locate } from "./locate";
 
 export const view = defineTool({
   name: "view",
-  description: "Read a file as `number|text` lines, or list a folder. offset is the first line, from 1.",
+  description: "Read a file as `number|text` lines, see an image, or list a folder. offset is the first line, from 1.",
   input: v.object({ file_path: v.string(), offset: v.optional(v.number()), limit: v.optional(v.number()) }),
   parallel: true,
   access: ({ file_path }, { session }) => [{ kind: "read", path: locate(session, file_path) }],
