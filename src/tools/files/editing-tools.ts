@@ -2,7 +2,7 @@ import * as v from "valibot";
 import type { Session } from "../../context/session";
 import { statOf } from "../../platform/files";
 import { messageOf, PandoError } from "../../protocol/errors";
-import { defineTool, type Tool, toolError } from "../tool";
+import { defineTool, type Tool, type ToolContext, toolError } from "../tool";
 import type { ChangeSet } from "./changes";
 import { restoreForm, toPlain } from "./line-endings";
 import { locate } from "./locate";
@@ -15,8 +15,10 @@ interface EditingTool<Input> extends Pick<Tool<Input>, "name" | "description" | 
 
 /** The plan is made afresh for the write, since files can change while a permission prompt waits. */
 function editingTool<Input>({ paths, plan, ...tool }: EditingTool<Input>): Tool {
-  const planned = async (input: Input, session: Session) => {
+  const planned = async (input: Input, { session, signal }: ToolContext) => {
     const files = new (await import("./changes")).ChangeSet(session);
+    const located = (await paths(input)).map((path) => locate(session, path));
+    await files.takeUnsaved(located, signal);
     return { files, remarks: await plan(input, files, session) };
   };
   return defineTool<Input>({
@@ -26,11 +28,12 @@ function editingTool<Input>({ paths, plan, ...tool }: EditingTool<Input>): Tool 
         const path = locate(session, written);
         return [...(statOf(path) ? [{ kind: "read" as const, path }] : []), { kind: "write" as const, path }];
       }),
-    preview: async (input, { session }) => (await planned(input, session)).files.diffs(),
-    async run(input, { session, callId }) {
-      const { files, remarks } = await planned(input, session);
+    preview: async (input, context) => (await planned(input, context)).files.diffs(),
+    async run(input, context) {
+      const { files, remarks } = await planned(input, context);
       const diffs = files.diffs();
-      files.commit(callId);
+      files.commit(context.callId);
+      await files.updateEditor();
       const verbs = { create: "Created", change: "Changed", delete: "Deleted" };
       const lines = diffs.map(({ kind, path, added, removed }) => `${verbs[kind]} ${path} (+${added} -${removed})`);
       return {
