@@ -51,7 +51,8 @@ export function sessionConfigOf(flags: MainFlags): SessionConfig {
 export async function sessionToContinue(client: Client, flags: MainFlags): Promise<string | undefined> {
   if (flags.session !== undefined) return (await client.call("session.get", { session: flags.session })).id;
   if (!flags.continue) return undefined;
-  const [last] = await client.call("session.list", { limit: 1 });
+  // Editors open a session with each panel. One that never got a message has no title.
+  const last = (await client.call("session.list", {})).find(({ title }) => title);
   if (!last)
     throw new PandoError("not_found", "This project has no session to continue. Start one without --continue.");
   return last.id;
