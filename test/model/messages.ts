@@ -1,5 +1,5 @@
 import type { Prompt, Protocol, ReplyContext } from "./types";
-import { namedEvent, outputTokens, textOf } from "./wire";
+import { counts, namedEvent, signature, textOf } from "./wire";
 
 const blocksOf = (content: any): any[] => (Array.isArray(content) ? content : content ? [{ text: content }] : []);
 
@@ -13,6 +13,15 @@ const message = ({ id, model, inputTokens }: ReplyContext, content: object[], st
   stop_sequence: null,
   usage: { input_tokens: inputTokens, output_tokens: 1 },
 });
+
+/** Claude's rules on thinking, which hold on Bedrock too. */
+export function thinkingFault(model: string, { thinking, temperature }: any, maxTokens: number): string | undefined {
+  if (thinking?.type === "adaptive" && /-4-5/.test(model)) return "adaptive thinking is not supported on this model";
+  if (thinking && thinking.type !== "disabled" && temperature !== undefined)
+    return "temperature cannot be set while thinking";
+  if (thinking?.type === "enabled" && !(thinking.budget_tokens >= 1024 && thinking.budget_tokens < maxTokens))
+    return "budget_tokens must be at least 1024 and less than max_tokens";
+}
 
 export const messages: Protocol = {
   read(body) {
@@ -45,6 +54,8 @@ export const messages: Protocol = {
           awaited = awaited.filter((id) => id !== block.tool_use_id);
         } else if (role === "user" && awaited.length) return `no tool_result for ${awaited[0]}`;
         if ("text" in block && !block.text.trim()) return "text blocks must not be blank";
+        if (block.type === "thinking" && block.signature !== signature(body.model, block.thinking))
+          return "Invalid `signature` in `thinking` block";
         if (block.type !== "tool_use") continue;
         if (!/^[\w-]{1,64}$/.test(block.id) || used.has(block.id)) return `bad or repeated tool_use id ${block.id}`;
         used.add(block.id);
@@ -54,6 +65,7 @@ export const messages: Protocol = {
     if (awaited.length) return `no tool_result for ${awaited[0]}`;
     if (body.messages[0]?.role !== "user" || body.messages.at(-1).role === "assistant")
       return "messages must start and end with the user";
+    return thinkingFault(body.model, body, body.max_tokens);
   },
 
   stream(reply, context) {
@@ -63,9 +75,20 @@ export const messages: Protocol = {
     ]);
     if (reply.deltas.length)
       blocks.unshift([{ type: "text", text: "" }, reply.deltas.map((text) => ({ type: "text_delta", text }))]);
+    if (reply.reasoning) {
+      blocks.unshift([
+        { type: "thinking", thinking: "", signature: "" },
+        [
+          { type: "thinking_delta", thinking: reply.reasoning },
+          { type: "signature_delta", signature: signature(context.model, reply.reasoning) },
+        ],
+      ]);
+    }
+    const { prompt, cached, output } = counts(reply, context);
+    const usage = { input_tokens: prompt - cached, cache_read_input_tokens: cached, output_tokens: 1 };
     const stop_reason = reply.cutOff ? "max_tokens" : reply.calls.length ? "tool_use" : "end_turn";
     return [
-      namedEvent("message_start", { message: message(context, [], null) }),
+      namedEvent("message_start", { message: { ...message(context, [], null), usage } }),
       ...blocks.flatMap(([content_block, deltas], index) => [
         namedEvent("content_block_start", { index, content_block }),
         ...deltas.map((delta) => namedEvent("content_block_delta", { index, delta })),
@@ -73,7 +96,7 @@ export const messages: Protocol = {
       ]),
       namedEvent("message_delta", {
         delta: { stop_reason, stop_sequence: null },
-        usage: { output_tokens: outputTokens(reply) },
+        usage: { output_tokens: output },
       }),
       namedEvent("message_stop"),
     ];

@@ -1,15 +1,23 @@
 import type { Prompt, Protocol, ReplyContext, Tool, ToolCall } from "./types";
-import { namedEvent, outputTokens, textOf } from "./wire";
+import { counts, namedEvent, signature, textOf, unknownKey } from "./wire";
 
-const response = ({ id, model, inputTokens }: ReplyContext, output: object[], tokens: number) => ({
+const response = ({ id, model, inputTokens }: ReplyContext, output: object[], tokens: number, cached_tokens = 0) => ({
   id,
   model,
   object: "response",
   created_at: 0,
   status: output.length ? "completed" : "in_progress",
   output,
-  usage: { input_tokens: inputTokens, output_tokens: tokens, total_tokens: inputTokens + tokens },
+  usage: {
+    input_tokens: inputTokens,
+    input_tokens_details: { cached_tokens },
+    output_tokens: tokens,
+    total_tokens: inputTokens + tokens,
+  },
 });
+
+const PARAMETERS =
+  "model input instructions tools tool_choice parallel_tool_calls stream stream_options store include reasoning text max_output_tokens temperature top_p prompt_cache_key prompt_cache_retention service_tier metadata client_metadata user";
 
 const messageItem = (id: string, text: string) => ({
   id,
@@ -57,11 +65,29 @@ export const responses: Protocol = {
       items.filter((item: any) => item.type?.endsWith(suffix)).map((item: any) => item.call_id);
     const unpaired = [...new Set(ids("_call")).symmetricDifference(new Set(ids("_call_output")))];
     if (unpaired.length) return `call ${unpaired[0]} and its output are not paired`;
+    const unknown = unknownKey(body, PARAMETERS);
+    if (unknown) return `Unknown parameter: ${unknown}`;
+    if (body.max_output_tokens < 16) return "max_output_tokens must be at least 16";
+    if (/^(gpt-[5-9]|o\d)/.test(body.model) && "temperature" in body)
+      return "temperature is not supported with this model";
+    for (const [at, item] of items.entries()) {
+      if (item.call_id?.length > 64) return "call_id is too long";
+      if (item.role === "assistant" && textOf(item).includes('"input_text"'))
+        return "an assistant's content is output_text";
+      if (item.type !== "reasoning") continue;
+      if (!Array.isArray(item.summary)) return "a reasoning item needs a summary";
+      if (item.encrypted_content !== signature(body.model, item.id))
+        return "The encrypted content could not be verified";
+      if (!items[at + 1] || items[at + 1].role === "user") return "a reasoning item lacks its following item";
+    }
   },
 
   stream(reply, context) {
     const text = reply.deltas.join("");
-    const items = [...(text ? [undefined] : []), ...reply.calls].map((call, index) => {
+    const items: { empty: object; full: any; channel: string; deltas: string[] }[] = [
+      ...(text ? [undefined] : []),
+      ...reply.calls,
+    ].map((call, index) => {
       const id = `item_${context.id}_${index}`;
       if (!call)
         return {
@@ -73,10 +99,18 @@ export const responses: Protocol = {
       const channel = call.tool.schema ? "function_call_arguments" : "custom_tool_call_input";
       return { empty: callItem(id, call, ""), full: callItem(id, call, call.input), channel, deltas: [call.input] };
     });
+    if (reply.reasoning) {
+      const empty = { id: `rs_${context.id}`, type: "reasoning", summary: [] };
+      const summary = [{ type: "summary_text", text: reply.reasoning }];
+      const full = { ...empty, summary, encrypted_content: signature(context.model, empty.id) };
+      items.unshift({ empty, full, channel: "reasoning_summary_text", deltas: [reply.reasoning] });
+    }
+    const { prompt, cached, output } = counts(reply, context);
     const whole = response(
-      context,
+      { ...context, inputTokens: prompt },
       items.map(({ full }) => full),
-      outputTokens(reply),
+      output,
+      cached,
     );
     return [
       namedEvent("response.created", { response: response(context, [], 0) }),

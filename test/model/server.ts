@@ -1,20 +1,29 @@
 import { chatCompletions } from "./chat-completions";
+import { converse } from "./converse";
+import { generateContent } from "./generate-content";
 import { messages } from "./messages";
+import { ollamaChat } from "./ollama-chat";
 import { responses } from "./responses";
 import { findShellTool, shellInput } from "./shell-tool";
-import type { Prompt, Protocol, Reply, ScriptedReply, Step } from "./types";
+import type { Prompt, Protocol, Reply, ScriptedError, ScriptedReply, Step } from "./types";
 
-const PROTOCOLS: Record<string, Protocol> = {
-  "/v1/chat/completions": chatCompletions,
-  "/v1/responses": responses,
-  "/v1/messages": messages,
-};
+/** By the end of a request's path. Some APIs have the model there, and not in the body. */
+const PROTOCOLS: [RegExp, Protocol][] = [
+  [/\/chat\/completions$/, chatCompletions],
+  [/\/responses$/, responses],
+  [/\/v1\/messages$/, messages],
+  [/\/models\/([^/]+):streamGenerateContent$/, generateContent],
+  [/\/model\/([^/]+)\/converse-stream$/, converse],
+  [/\/api\/chat$/, ollamaChat],
+];
+const protocolOf = (path: string) => PROTOCOLS.find(([pattern]) => pattern.test(path));
 const MODEL = { id: "mock", object: "model", created: 0, owned_by: "yardstick", context_length: 200_000 };
 const SIDE_ANSWER = "Short answer";
 const EVENTS_PER_WRITE = 16;
 
 export interface RecordedRequest {
   path: string;
+  query: URLSearchParams;
   body: string;
   /** Times from `performance.now()`: the body had arrived; the reply was ready to send. */
   receivedAt: number;
@@ -30,12 +39,23 @@ export const callId = (step: number, index = 0) => `call_${String(step).padStart
 
 /** What the model read in a request, or undefined if it was not a request to the model. */
 export const promptOf = (request: RecordedRequest): Prompt | undefined =>
-  request.body ? PROTOCOLS[request.path]?.read(JSON.parse(request.body)) : undefined;
+  request.body ? protocolOf(request.path)?.[1].read(JSON.parse(request.body)) : undefined;
 
 /** A loopback model server that plays one script at a time and records every request. */
 export class ModelServer {
   /** Answers requests that are not steps of the script, such as those for a title or a summary. */
   side: Step = { text: SIDE_ANSWER };
+  /** Answers, by path, requests that are not for a reply: lists of models, logins, embeddings. */
+  readonly routes: Record<string, (request: RecordedRequest) => unknown> = {
+    "/v1/models": () => ({ object: "list", data: [MODEL] }),
+    "/api/tags": () => ({ models: [{ name: "mock:latest" }] }),
+    "/api/show": () => ({
+      capabilities: ["completion", "tools", "vision", "thinking"],
+      model_info: { "mock.context_length": 131_072 },
+    }),
+  };
+  /** The requests that `routes` answered. They are not in the list that `play` returns. */
+  readonly routed: RecordedRequest[] = [];
   private script: Step[] = [];
   private next = 0;
   private requests: RecordedRequest[] = [];
@@ -66,13 +86,21 @@ export class ModelServer {
 
   private async handle(request: Request): Promise<Response> {
     const body = await request.text();
+    const url = new URL(request.url);
     const record = {
-      path: new URL(request.url).pathname,
+      path: url.pathname,
+      query: url.searchParams,
       body,
       headers: request.headers,
       receivedAt: performance.now(),
       repliedAt: 0,
     };
+    const route = this.routes[record.path];
+    if (route) {
+      this.routed.push(record);
+      const answer = await route(record);
+      return answer instanceof Response ? answer : Response.json(answer);
+    }
     this.requests.push(record);
     const response = await this.respond(record);
     record.repliedAt = performance.now();
@@ -81,23 +109,27 @@ export class ModelServer {
 
   private async respond(record: RecordedRequest): Promise<Response> {
     const inputTokens = Math.ceil(record.body.length / 4);
-    if (record.path === "/v1/models") return Response.json({ object: "list", data: [MODEL] });
     if (record.path === "/v1/messages/count_tokens") return Response.json({ input_tokens: inputTokens });
-    const protocol = PROTOCOLS[record.path];
+    const [pattern, protocol] = protocolOf(record.path) ?? [];
     if (!protocol || !record.body) return Response.json({ error: { message: "not found" } }, { status: 404 });
 
-    const body = JSON.parse(record.body);
+    const modelInPath = pattern!.exec(record.path)![1];
+    const body = {
+      ...JSON.parse(record.body),
+      ...(modelInPath && { model: decodeURIComponent(modelInPath), stream: true }),
+    };
+    const fail = protocol.failure ?? failure;
     const context = { id: `reply_${this.requests.length}`, model: body.model, inputTokens };
     if (this.strict) record.fault = hasLoneSurrogate(body) ? "lone surrogate" : protocol.fault(body);
-    if (record.fault) return failure(400, record.fault);
-    if (!body.stream) return Response.json(protocol.whole(SIDE_ANSWER, context));
+    if (record.fault) return fail({ status: 400, message: record.fault });
+    if (!body.stream) return Response.json(protocol.whole?.(SIDE_ANSWER, context));
     const prompt = protocol.read(body);
     const step = this.advance(prompt, record) ?? this.side;
     const result = typeof step === "function" ? await step(body) : step;
     if (result instanceof Response) return result;
-    if ("status" in result) return failure(result.status, result.message ?? "scripted failure", result.headers);
+    if ("status" in result) return fail({ message: "scripted failure", ...result });
     const events = protocol.stream(toReply(result, prompt, record.step ?? 0), context);
-    return eventStream(events.slice(0, result.events), result.hang);
+    return eventStream(events.slice(0, result.events), result.hang, protocol.contentType);
   }
 
   private advance(prompt: Prompt, record: RecordedRequest): Step | undefined {
@@ -114,7 +146,7 @@ export class ModelServer {
   }
 }
 
-function toReply({ text, deltas, calls = [], shell, cutOff }: ScriptedReply, prompt: Prompt, step: number): Reply {
+function toReply({ text, deltas, calls = [], shell, ...rest }: ScriptedReply, prompt: Prompt, step: number): Reply {
   const tool = findShellTool(prompt.tools)!;
   const named = calls.map(([name, input]) => ({
     tool: prompt.tools.find((each) => each.name === name) ?? { name, schema: {} },
@@ -124,7 +156,7 @@ function toReply({ text, deltas, calls = [], shell, cutOff }: ScriptedReply, pro
   return {
     deltas: deltas ?? (text ? [text] : []),
     calls: all.map((call, index) => ({ ...call, id: callId(step, index) })),
-    cutOff,
+    ...rest,
   };
 }
 
@@ -133,21 +165,23 @@ const hasLoneSurrogate = (value: unknown): boolean =>
     ? !value.isWellFormed()
     : typeof value === "object" && Object.values(value ?? {}).some(hasLoneSurrogate);
 
-const failure = (status: number, message: string, headers?: Record<string, string>) =>
+const failure = ({ status, message, headers }: ScriptedError) =>
   Response.json({ type: "error", error: { type: "scripted", message } }, { status, headers });
 
-export function eventStream(events: string[], hang = false): Response {
-  const headers = { "content-type": "text/event-stream" };
+export function eventStream(events: (string | Uint8Array)[], hang = false, type = "text/event-stream"): Response {
+  const headers = { "content-type": type };
+  const joined = (some: typeof events) =>
+    typeof some[0] === "object" ? Buffer.concat(some as Uint8Array[]) : some.join("");
   if (hang)
-    return new Response(new ReadableStream({ start: (controller) => controller.enqueue(events.join("")) }), {
+    return new Response(new ReadableStream({ start: (controller) => controller.enqueue(joined(events)) }), {
       headers,
     });
-  if (events.length <= EVENTS_PER_WRITE) return new Response(events.join(""), { headers });
+  if (events.length <= EVENTS_PER_WRITE) return new Response(joined(events), { headers });
   const body = new ReadableStream({
     type: "direct",
     async pull(controller) {
       for (let at = 0; at < events.length; at += EVENTS_PER_WRITE) {
-        await controller.write(events.slice(at, at + EVENTS_PER_WRITE).join(""));
+        await controller.write(joined(events.slice(at, at + EVENTS_PER_WRITE)));
         await controller.flush();
       }
       controller.close();

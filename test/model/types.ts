@@ -7,6 +7,10 @@ export interface ScriptedReply {
   calls?: [string, object | string][];
   /** A call to the agent's shell tool, whatever that is named. */
   shell?: string;
+  /** Thinking before the rest, signed where the API signs it. */
+  reasoning?: string;
+  /** The counts to report. `prompt` includes `cached`. */
+  usage?: { prompt?: number; cached?: number; output?: number };
   /** The output limit ended the reply. */
   cutOff?: boolean;
   /** Send only this many events, then close the stream, or with `hang` leave it open and silent. */
@@ -39,10 +43,9 @@ export interface ToolCall {
   input: string;
 }
 
-export interface Reply {
+export interface Reply extends Pick<ScriptedReply, "cutOff" | "reasoning" | "usage"> {
   deltas: string[];
   calls: ToolCall[];
-  cutOff?: boolean;
 }
 
 /** What a model would read of a request, whichever API carried it. */
@@ -62,8 +65,11 @@ export interface Protocol {
   read(body: any): Prompt;
   /** Why the real API would refuse this request, if it would. */
   fault(body: any): string | undefined;
-  /** The reply as server-sent events. */
-  stream(reply: Reply, context: ReplyContext): string[];
+  /** The reply as events: server-sent ones, unless `contentType` says otherwise. */
+  stream(reply: Reply, context: ReplyContext): (string | Uint8Array)[];
+  contentType?: string;
+  /** An error in this API's own form, if that is not OpenAI's and Anthropic's. */
+  failure?(error: ScriptedError): Response;
   /** A text reply to a request that did not ask for streaming. */
-  whole(text: string, context: ReplyContext): object;
+  whole?(text: string, context: ReplyContext): object;
 }

@@ -1,10 +1,19 @@
-import type { Reply } from "./types";
+import type { Reply, ReplyContext } from "./types";
 
 export const dataEvent = (data: object) => `data: ${JSON.stringify(data)}\n\n`;
 
 export const namedEvent = (type: string, data: object = {}) => `event: ${type}\n${dataEvent({ type, ...data })}`;
 
-export const outputTokens = (reply: Reply) => reply.deltas.length + 20 * reply.calls.length;
+/** `prompt` includes `cached`. */
+export const counts = (reply: Reply, { inputTokens }: ReplyContext) => ({
+  prompt: inputTokens,
+  cached: 0,
+  output: reply.deltas.length + 20 * reply.calls.length,
+  ...reply.usage,
+});
+
+/** Stands for a signature or for encrypted reasoning: it holds only for this model and this text. */
+export const signature = (model: string, text = "") => btoa(`signed ${Bun.hash(`${model} ${text}`)}`);
 
 /** The text of a content field, which every API allows to be a string or a list of blocks. */
 export function textOf(content: any): string {
@@ -12,3 +21,7 @@ export function textOf(content: any): string {
   if (typeof content === "string") return content;
   return content == null ? "" : (content.text ?? JSON.stringify(content));
 }
+
+/** The first key of `value` that is not among the `known` ones. */
+export const unknownKey = (value: object, known: string) =>
+  Object.keys(value).find((key) => !known.split(" ").includes(key));
