@@ -7,12 +7,14 @@ interface FetchEvent extends Event {
 
 const CACHE = "pando";
 
+const isProgram = (url: string): boolean => /^\/([\w-]+\.(js|css|svg))?$/.test(new URL(url).pathname);
+
 async function networkFirst(request: Request): Promise<Response> {
   const cache = await caches.open(CACHE);
   try {
     const response = await fetch(request);
     if (!response.ok) return response;
-    if (request.mode === "navigate") await dropOtherVersion(cache, response.clone());
+    if (new URL(request.url).pathname === "/") await dropOtherVersion(cache, response.clone());
     await cache.put(request, response.clone());
     return response;
   } catch {
@@ -29,6 +31,10 @@ async function dropOtherVersion(cache: Cache, page: Response): Promise<void> {
 
 addEventListener("fetch", (event) => {
   const { request } = event as FetchEvent;
-  if (request.method === "GET" && /^\/([\w-]+\.(js|css|svg))?$/.test(new URL(request.url).pathname))
-    (event as FetchEvent).respondWith(networkFirst(request));
+  if (request.method === "GET" && isProgram(request.url)) (event as FetchEvent).respondWith(networkFirst(request));
+});
+
+// The first page names what it loaded before there was a worker to see it.
+addEventListener("message", async ({ data }: MessageEvent<string[]>) => {
+  for (const url of data.filter(isProgram)) await networkFirst(new Request(url));
 });

@@ -8,7 +8,7 @@ export const refuse = (c: Context, status: ContentfulStatusCode, error: Failure)
 
 /** Refuses requests for a foreign host name, and those made by another site's page. */
 export const checkSite =
-  (isOwnHost: (name: string) => boolean): MiddlewareHandler =>
+  (isOwnHost: (name: string) => boolean, allowedOrigins: readonly string[]): MiddlewareHandler =>
   async (c, next) => {
     const host = c.req.header("host") ?? "";
     const name = URL.parse(`http://${host}`)?.hostname.replace(/\.$/, "");
@@ -17,7 +17,7 @@ export const checkSite =
       return refuse(c, 403, { code: "forbidden", message });
     }
     const origin = c.req.header("origin");
-    if (origin !== undefined && URL.parse(origin)?.host !== host.toLowerCase())
+    if (origin !== undefined && !allowedOrigins.includes(origin) && URL.parse(origin)?.host !== host.toLowerCase())
       return refuse(c, 403, { code: "forbidden", message: "Requests from pages of another origin are not allowed." });
     await next();
   };

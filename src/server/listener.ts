@@ -4,6 +4,7 @@ import type { AddressInfo } from "node:net";
 import { createAdaptorServer } from "@hono/node-server";
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
+import { cors } from "hono/cors";
 import { HTTPException } from "hono/http-exception";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { Env } from "../platform/paths";
@@ -33,6 +34,8 @@ export interface ListenOptions {
   port: number;
   /** Names that requests may use beside those of the address. `*.example.net` allows all below it. */
   allowedHosts?: readonly string[];
+  /** Other origins, written exactly, whose pages may call with the token. */
+  allowedOrigins?: readonly string[];
   /** Paths of PEM files. */
   tls?: { cert: string; key: string };
   admit?: Admit;
@@ -54,7 +57,7 @@ export async function listen(options: ListenOptions): Promise<Listener> {
   if (!Number.isInteger(port) || port < 0 || port > 65535)
     throw new PandoError("usage", `--port takes a whole number from 0 to 65535, not ${port}.`);
   const token = await loadToken(options.env);
-  const app = guardedApp(hostFilter(host, allowedHosts), token, options.admit);
+  const app = guardedApp(hostFilter(host, allowedHosts), token, options);
   let server: Server;
   try {
     const secure = tls && {
@@ -83,10 +86,14 @@ export async function listen(options: ListenOptions): Promise<Listener> {
   };
 }
 
-function guardedApp(isOwnHost: (name: string) => boolean, token: string, admit?: Admit): Hono {
+function guardedApp(isOwnHost: (name: string) => boolean, token: string, options: ListenOptions): Hono {
+  const { admit, allowedOrigins = [] } = options;
   const tooLarge = { code: "usage", message: `A request may hold at most ${MOST_BODY_BYTES / 2 ** 20} MiB.` };
-  return new Hono()
-    .use(checkSite(isOwnHost), checkToken(token, admit))
+  const app = new Hono().use(checkSite(isOwnHost, allowedOrigins));
+  // A preflight carries no token.
+  if (allowedOrigins.length) app.use(cors({ origin: [...allowedOrigins], exposeHeaders: ["mcp-session-id"] }));
+  return app
+    .use(checkToken(token, admit))
     .use(bodyLimit({ maxSize: MOST_BODY_BYTES, onError: (c) => refuse(c, 413, tooLarge) }))
     .notFound((c) => refuse(c, 404, { code: "not_found", message: `There is no ${c.req.method} ${c.req.path}.` }))
     .onError((error, c) => {

@@ -1,3 +1,4 @@
+import { afterAll } from "bun:test";
 import { type Browser, type BrowserContextOptions, chromium } from "playwright-core";
 
 /** A name on a private network, as the browser sees it. It leads to loopback; every other name leads nowhere. */
@@ -46,4 +47,11 @@ export async function visit(browser: Browser, link: string, options: BrowserCont
     },
     [Symbol.asyncDispose]: () => context.close(),
   };
+}
+
+/** One Chromium for a file's tests, started by the first of them. */
+export function sharedBrowser() {
+  let browser: Promise<Browser> | undefined;
+  afterAll(async () => (await browser)?.close());
+  return async (link: string, options?: BrowserContextOptions) => visit(await (browser ??= launch()), link, options);
 }
