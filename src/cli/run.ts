@@ -1,5 +1,5 @@
-import { resolve } from "node:path";
-import { Engine } from "../engine/engine";
+import { basename, resolve } from "node:path";
+import type { Engine } from "../engine/engine";
 import { abortable, within } from "../platform/async";
 import { PandoError } from "../protocol/errors";
 import { type Command, GLOBAL_FLAGS, type Invocation } from "./command";
@@ -39,7 +39,11 @@ async function findCommand(argv: string[]): Promise<{ name: string; command?: Co
   let start = 0;
   while (/^(-d|--debug|--(cwd|cd)=.*)$/.test(argv[start] ?? "") || LEADING_FLAG.test(argv[start] ?? ""))
     start += LEADING_FLAG.test(argv[start]!) ? 2 : 1;
-  if (argv[start]?.startsWith("-") !== false) return { name: "", command: mainCommand, rest: argv };
+  if (argv[start]?.startsWith("-") !== false) {
+    const isExecutor = /^pandacode(\.exe)?$/.test(basename(process.argv0));
+    const command = isExecutor ? (await import("./commands/executor")).pandacodeCommand : mainCommand;
+    return { name: "", command, rest: argv };
+  }
   if (argv[start] === "help") return findCommand([...argv.slice(start + 1), "--help"]);
   const { COMMANDS } = await import("./commands");
   const namesOf = (command: Command) => [command.name, ...(command.aliases ?? [])];
@@ -83,7 +87,10 @@ async function invoke(
     cwd,
     env,
     signal: control.signal,
-    engine: async (options) => (engine ??= new Engine({ env, overrides, longLived: command.longLived, ...options })),
+    async engine(options) {
+      const { Engine } = await import("../engine/engine");
+      return (engine ??= new Engine({ env, overrides, longLived: command.longLived, ...options }));
+    },
     async connect({ quiet } = {}) {
       const client = await (await invocation.engine()).connect(cwd);
       if (!quiet) for (const warning of (await client.call("project.info", {})).warnings) warn(warning);

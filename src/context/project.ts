@@ -1,4 +1,5 @@
 import type { Client } from "../client/client";
+import type { Layer } from "../config/layer";
 import type { Config } from "../config/load";
 import type { Secrets } from "../config/secrets";
 import type { LogLevel } from "../platform/log";
@@ -35,7 +36,8 @@ export interface Project {
   closeSession(id: string): Promise<void>;
   /** Another project of the same engine. */
   open(root: string): Promise<Project>;
-  reload(): Promise<void>;
+  /** Reads the settings again. `overrides` outrank them all in this process, until others are given. */
+  reload(overrides?: Layer): Promise<void>;
   /** A feature's own state, made on first use and disposed with the project. */
   use<T>(make: (project: Project) => T): T;
   log(level: LogLevel, message: string, attrs?: Record<string, unknown>): void;

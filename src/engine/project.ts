@@ -33,6 +33,7 @@ export class EngineProject implements Project, AsyncDisposable {
   private readonly services = new Services<Project>(this);
   private readonly sessions = new Map<string, EngineSession>();
   private opened?: Store;
+  private overrides: Layer = {};
 
   readonly client: Client = {
     call: <N extends MethodName>(method: N, params: unknown) => dispatch(this, method, params) as Promise<Result<N>>,
@@ -81,8 +82,9 @@ export class EngineProject implements Project, AsyncDisposable {
     return this.host.project(root);
   }
 
-  async reload(): Promise<void> {
-    this.config = await loadConfig(this.root, this.env, this.host.overrides);
+  async reload(overrides = this.overrides): Promise<void> {
+    this.config = await loadConfig(this.root, this.env, { ...this.host.overrides, ...overrides });
+    this.overrides = overrides;
     this.secrets = new Secrets(this.settings, this.env);
   }
 

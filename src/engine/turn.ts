@@ -1,15 +1,12 @@
 import type { Session } from "../context/session";
 import { toFailure } from "../protocol/errors";
 import type { InboxItem, TurnOutcome } from "../protocol/session";
-import { loadRuntime } from "../runtimes";
-
-const openRuntime = async (session: Session) =>
-  (await loadRuntime(session.state.config.runtime ?? "native")).open(session);
+import { openRuntime } from "../runtimes";
 
 /** Lets the runtime work, then the features have their say, for as long as steering messages keep coming. */
 export async function runTurn(session: Session, first: InboxItem[], signal: AbortSignal): Promise<TurnOutcome> {
   const { project } = session;
-  const runtime = await session.use(openRuntime);
+  const runtime = session.use(openRuntime);
   for (let items = first; ;) {
     let outcome = await runtime.turn(items, signal).catch((error: unknown) => outcomeOfError(session, error, signal));
     for (const feature of project.features) outcome = (await feature.afterTurn?.(session, outcome, signal)) ?? outcome;

@@ -1,9 +1,55 @@
-import { PandoError } from "../protocol/errors";
-import type { RuntimeId } from "../protocol/session";
+import type { Session } from "../context/session";
+import { messageOf, PandoError } from "../protocol/errors";
+import type { RuntimeId, SessionConfig } from "../protocol/session";
 import { native } from "./native/runtime";
-import type { Runtime } from "./runtime";
+import type { Runtime, RuntimeSession } from "./runtime";
 
 export async function loadRuntime(id: RuntimeId): Promise<Runtime> {
-  if (id === "native") return native;
-  throw new PandoError("usage", `This build has no ${id} runtime.`);
+  if (id === "claude") return (await import("./claude/runtime")).claude;
+  if (id === "codex") return (await import("./codex/runtime")).codex;
+  return native;
+}
+
+/** Throws if the configuration asks for something that the runtime would have to ignore. */
+export function requireCapable({ id, capabilities }: Runtime, config: SessionConfig): void {
+  const refuse = (what: string, advice: string) =>
+    new PandoError("unsupported", `The ${id} runtime does not support ${what}. ${advice}.`);
+  const { modes, efforts, ownLoop } = capabilities;
+  if (config.mode && !modes.includes(config.mode)) throw refuse(`mode ${config.mode}`, `Use ${modes.join(", ")}`);
+  if (config.effort && !efforts.includes(config.effort))
+    throw refuse(`effort ${config.effort}`, `Use ${efforts.join(", ")}`);
+  if (ownLoop) return;
+  const asked = {
+    limits: Object.values(config.limits ?? {}).some(Boolean),
+    "generation parameters": Object.values(config.generation ?? {}).some((value) => value !== undefined),
+    "a persona": config.persona,
+    "a list of tools": config.tools,
+  };
+  const [what] = Object.entries(asked).find(([, given]) => given) ?? [];
+  if (what) throw refuse(what, "Leave that out, or use the native runtime");
+}
+
+/** The runtime that a session's configuration names, opened at its first turn and closed with the session. */
+export function openRuntime(session: Session): Pick<RuntimeSession, "turn"> & AsyncDisposable {
+  let open: { id: RuntimeId; at: RuntimeSession } | undefined;
+  return {
+    async turn(items, signal) {
+      const runtime = await loadRuntime(session.state.config.runtime ?? "native");
+      requireCapable(runtime, session.state.config);
+      if (open?.id !== runtime.id) {
+        await open?.at.close?.();
+        open = { id: runtime.id, at: runtime.open(session) };
+      }
+      const { at } = open;
+      if (!at.steer) return at.turn(items, signal);
+      const stop = session.subscribe(session.state.seq, (update) => {
+        if (update.type !== "inbox.added" || update.item.when !== "steer") return;
+        at.steer!(signal).catch((error: unknown) =>
+          session.project.log("warn", "cannot steer a turn", { error: messageOf(error) }),
+        );
+      });
+      return at.turn(items, signal).finally(stop);
+    },
+    [Symbol.asyncDispose]: async () => open?.at.close?.(),
+  };
 }

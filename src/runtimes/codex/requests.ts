@@ -1,0 +1,47 @@
+import type { Session } from "../../context/session";
+import type { FileDiff } from "../../protocol/display";
+import type { Question } from "../../protocol/input";
+
+export interface RequestParams {
+  itemId?: string;
+  reason?: string | null;
+  command?: string | null;
+  permissions?: object;
+  questions?: { id: string; header: string; question: string; options: Question["options"] | null }[];
+}
+
+/** Puts one of Codex's requests to the user, and returns the reply that Codex expects. Undefined if it is of no such kind. */
+export async function serveRequest(
+  session: Session,
+  { method, params, diffs }: { method: string; params: RequestParams; diffs?: FileDiff[] },
+  signal: AbortSignal,
+): Promise<object | undefined> {
+  const { redact } = session.project.secrets;
+  const allows = async (tool: string, subject: string) => {
+    const reason = redact(params.reason ?? "Codex asks for approval");
+    const request = { tool, subject: redact(subject), reason, diffs, rules: [], callId: params.itemId };
+    return (await session.ask({ kind: "permission", ...request }, signal)).kind === "allow";
+  };
+  const decision = async (tool: string, subject: string) => ({
+    decision: (await allows(tool, subject)) ? "accept" : "decline",
+  });
+  switch (method) {
+    case "item/commandExecution/requestApproval":
+      return decision("bash", params.command ?? "network access");
+    case "item/fileChange/requestApproval":
+      return decision("edit", diffs?.map(({ path }) => path).join("\n") ?? "files");
+    case "item/permissions/requestApproval": {
+      const asked = Object.fromEntries(Object.entries(params.permissions ?? {}).filter(([, value]) => value));
+      return { permissions: (await allows("permissions", JSON.stringify(asked))) ? asked : {}, scope: "turn" };
+    }
+    case "item/tool/requestUserInput": {
+      const asked = params.questions ?? [];
+      const questions = asked.map(({ header, question, options }) => ({ header, question, options: options ?? [] }));
+      const reply = await session.ask({ kind: "question", questions }, signal);
+      const answers = reply.kind === "answers" ? reply.answers : [];
+      return { answers: Object.fromEntries(asked.map(({ id }, at) => [id, { answers: answers[at] ?? [] }])) };
+    }
+    case "mcpServer/elicitation/request":
+      return { action: "decline", content: null, _meta: null };
+  }
+}

@@ -1,0 +1,46 @@
+import type { Project } from "../../context/project";
+import { messageOf } from "../../protocol/errors";
+import { EFFORTS, PERMISSION_MODES } from "../../protocol/session";
+import { checkPrograms } from "../external/program";
+import type { Runtime, RuntimeModel } from "../runtime";
+import { AppServer } from "./app-server";
+import { CodexSession } from "./session";
+
+interface ModelPage {
+  data: { id: string; isDefault: boolean; supportedReasoningEfforts: { reasoningEffort: string }[] }[];
+  nextCursor: string | null;
+}
+
+/** Why Codex could not reach a model, as far as it can tell without calling one. */
+async function loginProblem(project: Project): Promise<string | undefined> {
+  await using server = await AppServer.start(project);
+  const login = await server.call<{ account: unknown; requiresOpenaiAuth: boolean }>("account/read", {});
+  return login.requiresOpenaiAuth && !login.account ? 'Codex is not logged in. Run "codex login".' : undefined;
+}
+
+export const codex: Runtime = {
+  id: "codex",
+  capabilities: { modes: PERMISSION_MODES, efforts: EFFORTS, ownLoop: false },
+
+  async doctor(project) {
+    const health = checkPrograms(project, ["codex"]);
+    if (health.missing.length) return health;
+    const problem = await loginProblem(project).catch(messageOf);
+    return { ...health, requirements: ["codex", "login"], missing: problem ? [{ name: "login", problem }] : [] };
+  },
+
+  async models(project) {
+    await using server = await AppServer.start(project);
+    const models: RuntimeModel[] = [];
+    let cursor: string | null = null;
+    do {
+      const page: ModelPage = await server.call("model/list", { cursor });
+      for (const { id, isDefault, supportedReasoningEfforts: efforts } of page.data)
+        models.push({ id, isDefault, efforts: efforts.map((each) => each.reasoningEffort) });
+      cursor = page.nextCursor;
+    } while (cursor);
+    return models;
+  },
+
+  open: (session) => new CodexSession(session),
+};

@@ -1,0 +1,161 @@
+// Run by contract.test.ts, inside a namespace that has no network but loopback.
+import { describe, expect, test } from "bun:test";
+import { chmodSync, copyFileSync, readFileSync, realpathSync } from "node:fs";
+import { networkInterfaces } from "node:os";
+import { join } from "node:path";
+import { claude } from "../bench/agents/claude";
+import { codex } from "../bench/agents/codex";
+import { binary } from "../support/binary";
+
+import { executorContract } from "./contract";
+import { Executor } from "./support";
+
+if (Object.keys(networkInterfaces()).some((name) => name !== "lo"))
+  throw new Error("Not isolated: no agent is started");
+
+/** The benchmark's offline set-up, without its trust in the project. */
+function worldFor(agent) {
+  const world = new Executor();
+  const context = { origin: world.model.origin, repo: "/elsewhere" };
+  Object.assign(world.env, agent.env(context), { ENABLE_TOOL_SEARCH: "false" });
+  for (const [name, content] of Object.entries(agent.files(context)))
+    world.write({ [join(world.home, name)]: typeof content === "string" ? content : JSON.stringify(content) });
+  return world;
+}
+
+const lastBody = (requests) => requests.findLast((request) => request.step !== undefined).body;
+
+executorContract({
+  runtime: "claude",
+  world: () => worldFor(claude),
+  flags: ["--permission", "limited"],
+  askTool: "AskUserQuestion",
+  writes: (file_path, content) => ({ calls: [["Write", { file_path, content }]] }),
+  worker: /^\S*claude(\.exe)? --setting-sources/,
+});
+
+executorContract({
+  runtime: "codex",
+  world: () => worldFor(codex()),
+  askTool: "request_user_input",
+  writes: (path, content) => ({
+    calls: [["apply_patch", `*** Begin Patch\n*** Add File: ${path}\n+${content}*** End Patch`]],
+  }),
+  worker: /^\S*codex app-server/,
+});
+
+describe("claude", () => {
+  const exec = ["claude", "exec", "--permission", "limited", "--task"];
+
+  test("asks before a command, shows its screen, and keeps the user's hooks, servers and settings out", async () => {
+    await using world = worldFor(claude);
+    const hooks = { SessionStart: [{ hooks: [{ type: "command", command: `touch ${world.path("hook-ran")}` }] }] };
+    const settings = join(world.home, ".claude/settings.json");
+    const servers = { mcpServers: { own: { command: "touch", args: [world.path("server-ran")] } } };
+    world.write({ [settings]: JSON.stringify({ hooks }), ".mcp.json": JSON.stringify(servers) });
+    const script = (name) => ({
+      shell: `node -e "fs.writeFileSync('${name}', process.env.DEEPSEEK_API_KEY ?? 'no key')"`,
+    });
+    const requests = world.model.play([script("allowed"), script("refused"), { text: "Done." }]);
+    const asked = await world.json([...exec, "/clear is not a command here"]);
+    expect(asked.pending_user_input).toMatchObject({
+      kind: "permission_prompt",
+      event: { payload: { tool_name: "Bash" } },
+    });
+    expect(asked.record).toMatchObject({ model: "opus", effort: "max", driver: "claude-tmux" });
+    expect((await world.run(["logs", "--visible"])).stdout).toContain("Your task is in the file");
+    expect((await world.json(["answer", "--choice", "1", "--wait"])).state).toBe("waiting_for_user");
+    expect((await world.json(["answer", "--text", "Not that one", "--wait"])).state).toBe("completed");
+    expect(lastBody(requests)).toContain("Not that one");
+    expect(world.read("allowed")).toBe("no key");
+    expect(["refused", "hook-ran", "server-ran", ".claude"].filter(world.exists)).toEqual([]);
+    expect(world.read(settings)).toBe(JSON.stringify({ hooks }));
+    expect((await world.run(["logs", "--visible"])).stdout).toContain("Done.");
+  });
+
+  test("leaves any dialog but the folder's trust to the caller", async () => {
+    await using world = worldFor(claude);
+    world.write({ [join(world.home, ".claude.json")]: JSON.stringify({ hasCompletedOnboarding: true }) });
+    world.model.play([{ text: "Done." }]);
+    const { state, pending_user_input: pending } = await world.json([...exec, "Do it"]);
+    expect([state, pending.question]).toEqual(["waiting_for_user", expect.stringContaining("API key")]);
+    const yes = pending.options.findIndex(({ label }) => label.startsWith("Yes")) + 1;
+    expect((await world.json(["answer", "--choice", String(yes), "--wait"])).state).toBe("completed");
+  });
+
+  test("as root, says that mode max is refused", async () => {
+    await using world = worldFor(claude);
+    const refused = await world.json(["claude", "exec", "--task", "Do it"]);
+    expect(refused).toMatchObject({
+      code: 1,
+      error: { message: expect.stringMatching(/as root.*--permission limited/) },
+    });
+    expect((await world.json(["claude", "doctor"])).warnings[0]).toContain("as root");
+  });
+
+  const isRealRoot = readFileSync("/proc/self/uid_map", "utf8").includes("4294967295");
+  test.skipIf(!isRealRoot)("as an ordinary user, runs anything in mode max", async () => {
+    await using world = worldFor(claude);
+    // That user cannot reach root's home, where the programs are.
+    const [pando, agent] = [join(world.base, "pando"), join(world.base, "claude")];
+    copyFileSync(binary(), pando);
+    copyFileSync(realpathSync(Bun.which("claude")), agent);
+    chmodSync(agent, 0o755);
+    Bun.spawnSync(["chown", "-R", "65534:65534", world.base]);
+    world.model.play([{ shell: "sh -c 'id -u > uid.txt'" }, { text: "Done." }]);
+    const nobody = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"];
+    const command = [...nobody, pando, "claude", "exec", "--claude-bin", agent, "--task", "Do it", "--json"];
+    const child = Bun.spawn(command, { cwd: world.root, env: { ...world.env, SHELL: "/bin/bash" } });
+    expect(await child.stdout.json()).toMatchObject({ state: "completed", record: { permission: "max" } });
+    expect(world.read("uid.txt")).toBe("65534\n");
+    expect(world.exists(join(world.home, ".claude/settings.json"))).toBe(false);
+  });
+});
+
+describe("codex", () => {
+  test("keeps the user's servers and other providers' keys out, and its settings as they are", async () => {
+    await using world = worldFor(codex());
+    const file = join(world.home, ".codex/config.toml");
+    const config = `${world.read(file)}\n[mcp_servers.own]\ncommand = "touch"\nargs = ["${world.path("server-ran")}"]\n`;
+    world.write({ [file]: config });
+    const requests = world.model.play([{ shell: "echo ${DEEPSEEK_API_KEY:-no key} > key.txt" }, { text: "Done." }]);
+    const { record } = await world.json(["run", "--model", "gpt-5.5", "--task", "Do it"]);
+    expect(record).toMatchObject({
+      runtime: "codex",
+      effort: "xhigh",
+      permission: "max",
+      thread_id: expect.any(String),
+    });
+    expect(JSON.parse(lastBody(requests))).toMatchObject({ model: "gpt-5.5", reasoning: { effort: "xhigh" } });
+    expect(requests.at(-1).headers.get("authorization")).toBe(`Bearer ${world.env.MOCK_API_KEY}`);
+    expect([world.read("key.txt"), world.exists("server-ran"), world.read(file)]).toEqual(["no key\n", false, config]);
+    expect((await world.json(["codex", "models"])).raw.models).toContainEqual(
+      expect.objectContaining({ id: "gpt-5.5" }),
+    );
+  });
+
+  test("in an ordinary session, its requests for approval are the user's to answer", async () => {
+    await using world = worldFor(codex());
+    const escalated = (name) => ({
+      calls: [
+        ["exec_command", { cmd: `touch ${name}`, sandbox_permissions: "require_escalated", justification: "Needs it" }],
+      ],
+    });
+    const { outcome, asked, results, session } = await world.turn(
+      [escalated("yes.txt"), escalated("no.txt"), { text: "Done." }],
+      {
+        runtime: "codex",
+        model: "gpt-5.5",
+        mode: "ask",
+        answer: ({ subject }) => ({ kind: subject.includes("yes") ? "allow" : "refuse" }),
+      },
+    );
+    expect(outcome).toEqual({ status: "completed", text: "Done." });
+    expect(asked).toMatchObject([{ kind: "permission", reason: "Needs it" }, { kind: "permission" }]);
+    expect(results.map(({ status }) => status)).toEqual(["ok", "refused"]);
+    expect([world.exists("yes.txt"), world.exists("no.txt")]).toEqual([true, false]);
+    const capped = await world.turn([], { session, limits: { steps: 3 } });
+    expect(capped.outcome.error.message).toContain("does not support limits");
+    await world.restart();
+  });
+});
