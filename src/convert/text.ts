@@ -1,39 +1,15 @@
 import { isUtf8 } from "node:buffer";
 
-/**
- * What an undeclared file may be in: the detector's names, and the decoder's. Latin code pages other than the Western
- * one are left out, as the detector takes a third of Western lists of names for them.
- */
-const ENCODINGS: Record<string, string> = {
-  "utf-8": "utf-8",
-  "utf-16-le": "utf-16le",
-  "utf-16-be": "utf-16be",
-  "windows-1252": "windows-1252",
-  "windows-1251": "windows-1251",
-  "windows-1253": "windows-1253",
-  "windows-1255": "windows-1255",
-  "windows-1256": "windows-1256",
-  "koi8-r": "koi8-r",
-  cp932: "shift_jis",
-  "euc-jp": "euc-jp",
-  gb18030: "gb18030",
-  big5: "big5",
-  cp949: "euc-kr",
-};
-
-const BYTE_ORDER_MARKS: Record<string, string> = { "\xff\xfe": "utf-16le", "\xfe\xff": "utf-16be" };
-
-async function detect(bytes: Uint8Array): Promise<string> {
-  const { encoding } = (await import("jschardet")).chardet.detect(bytes, { includeEncodings: Object.keys(ENCODINGS) });
-  return ENCODINGS[encoding?.toLowerCase() ?? ""] ?? "windows-1252";
-}
+const SAMPLE_BYTES = 50_000;
 
 /** The text of a file. `declared` is the encoding that a header or the file itself names. */
 export async function decode(bytes: Uint8Array, declared?: string): Promise<string> {
   // A file saved again as UTF-8 often keeps its old declaration, and other encodings are hardly ever valid UTF-8.
-  const label =
-    isUtf8(bytes) && bytes[1] !== 0 ? "utf-8" : (BYTE_ORDER_MARKS[head(bytes, 2)] ?? declared ?? (await detect(bytes)));
-  return new TextDecoder(label as Bun.Encoding).decode(bytes);
+  if (isUtf8(bytes) && bytes[1] !== 0) return new TextDecoder().decode(bytes);
+  // The detector is slow, and learns nothing from a long stretch of ASCII.
+  const start = Math.max(0, bytes.findIndex((byte) => byte > 127 || !byte) - 1000);
+  const label = declared ?? (await import("chardet")).detect(bytes.subarray(start, start + SAMPLE_BYTES));
+  return new TextDecoder((label ?? undefined) as Bun.Encoding | undefined).decode(bytes);
 }
 
 /** The encoding that a `Content-Type`, a `<meta>` or an XML declaration names. Unicode shows in the bytes themselves. */

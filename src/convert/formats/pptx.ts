@@ -102,8 +102,9 @@ const shapesOf = (group: Maybe): XmlElement[] =>
         : [],
   );
 
-/** Row by row, each from left to right. */
+/** Row by row, each from left to right. Placeholders alone have the order that their layout gave them. */
 function inReadingOrder(shapes: XmlElement[], template: Template): XmlElement[] {
+  if (shapes.every(placeholderOf)) return shapes;
   const placed = shapes.map((shape) => {
     const corner = lineage(shape, template)
       .map((each) => child(child(each, "spPr") ?? child(each, "grpSpPr"), "xfrm", "off") ?? child(each, "xfrm", "off"))

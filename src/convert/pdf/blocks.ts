@@ -44,7 +44,7 @@ export function spacingOf(regions: Line[][], size: number): number {
 
 /** Whether the next line's first word would not have fitted. */
 function isWrapped(line: Line, next: Line | undefined, margin: number): boolean {
-  const word = next ? /^(?:[^\s\u2e80-\ud7ff]+|.)/u.exec(next.text)![0].length * (widthOf(next) / next.text.length) : 0;
+  const word = next ? /^(?:[^\s\u2e80-\ud7ff]+|.)/u.exec(next.text)![0].length * (widthOf(next) / next.text.length) : 3 * line.size;
   return widthOf(line) > 8 * line.size && line.right + 1.3 * word + 1.5 * line.size > margin;
 }
 
@@ -75,7 +75,10 @@ export function blocksOf(lines: Line[], norms: Norms): Block[] {
     const margin = most(nearby.map(({ right }) => right));
     const hasOwnMargin = margin - line.left > 0.7 * (farEdge - edge) || /^\p{Ll}/u.test(lines[at + 1]?.text ?? "");
     const wrapped = isWrapped(line, lines[at + 1], hasOwnMargin ? margin : farEdge);
-    const goesOn = open?.kind === "code" ? line.mono && step < 4 : tight && continues(open!, line);
+    // A tall symbol pushes a line down.
+    const runsOn =
+      open?.wrapped && step < 1.7 && sameSize(line, above!) && /^\p{Ll}/u.test(line.text) && !endsSentence(above!.text);
+    const goesOn = open?.kind === "code" ? line.mono && step < 4 : (tight || runsOn) && continues(open!, line);
     if (open && goesOn) {
       open.lines.push(line);
       open.wrapped = wrapped;

@@ -63,13 +63,14 @@ function trimmed(band: Piece[], x: number): Piece[] {
 }
 
 /** How the pieces next to the gutter fill their column. */
-function filling(pieces: Piece[]): { width: number; full: number; share: number; flowing: boolean } {
+function filling(pieces: Piece[]): { width: number; full: number; share: number; flowing: boolean; wordy: boolean } {
   const width = pieces.map(widthOf).sort((a, b) => b - a)[pieces.length >> 3] ?? 0;
   const full = pieces.filter((piece) => isLong(piece) && widthOf(piece) > 0.8 * width).length;
   return {
     width,
     full,
     share: full / pieces.length,
+wordy: pieces.filter(({ text }) => /\S \S+ .*[^:]$/.test(text)).length > 0.6 * pieces.length,
     flowing: pieces.filter(({ text }) => /^[\p{Ll}\p{Lo}]/u.test(text)).length > 0.4 * pieces.length,
   };
 }
@@ -83,21 +84,21 @@ function areColumns(band: Piece[], x: number): boolean {
   const switches = runsOf(band, x).length - 1;
   const paired = (lefts.length + rights.length - rows.length) / Math.min(lefts.length, rights.length);
   const alike = Math.min(left.width, right.width) > 0.8 * Math.max(left.width, right.width);
-  if (switches <= 3)
-    return (
-      (left.full >= 2 && right.full >= 2) ||
-      (rights.length > 3 && paired < 0.7) ||
-      (rows.length > 20 && band.length < 2.2 * rows.length && alike) ||
-      (left.flowing && left.share > 0.6)
-    );
-  if (alike && left.full >= 5 && right.full >= 5 && switches < rows.length / 4) return true;
-  const steps = lefts
-    .slice(1)
-    .map(({ y }, at) => y - lefts[at]!.y)
-    .sort((a, b) => a - b);
+  const isPair = band.length < 2.2 * rows.length;
+  if (switches <= 3) {
+    const hasProse = (left.full >= 2 && right.full >= 2) || (left.flowing && left.share > 0.6);
+    const areStaggered = rights.length > 3 && paired < 0.7;
+    // Labels and their values may be two boxes of text as well, but labels are short.
+    const areBoxes = isPair && ((alike && rows.length > 20) || (switches === 1 && left.wordy && right.wordy));
+    return hasProse || areStaggered || areBoxes;
+  }
+  if (!alike) return false;
+  if (left.full >= 5 && right.full >= 5 && switches < rows.length / 4) return true;
+  // Drawn row by row. A table would have more room between its rows than between the lines of a cell.
+  const steps = lefts.slice(1).map(({ y }, at) => y - lefts[at]!.y).sort((a, b) => a - b);
   const isDense = steps[Math.floor(steps.length * 0.75)]! < 1.1 * steps[0]! && steps[0]! < 1.7 * lefts[0]!.size;
-  const startsRows = rights.length >= 8 && band.length <= 2 * rows.length && isDense;
-  return alike && left.share > 0.6 && right.share > 0.6 && ((left.flowing && right.flowing && isDense) || startsRows);
+  const hasHeader = !isLong(lefts[0]!) && !isLong(rights[0]!);
+  return isDense && left.share > 0.6 && right.share > 0.6 && (hasHeader ? rows.length > 25 : (left.flowing && right.flowing) || (isPair && rights.length > 3));
 }
 
 /** Cuts a page into regions of one column each, in the order in which they are read. */

@@ -107,12 +107,30 @@ export function rowsOf(pieces: Piece[]): Piece[][] {
   return rows.map((row) => row.sort((a, b) => a.left - b.left));
 }
 
+/** Justified text may have gaps as wide as a table's, but they are all alike and stand between ordinary words. */
+function isStretched(cells: Piece[]): boolean {
+  const gaps = cells
+    .slice(1)
+    .map((cell, at) => (cell.left - cells[at]!.right) / cell.size)
+    .sort((a, b) => a - b);
+  const middle = gaps[gaps.length >> 1]!;
+  const alike = gaps.filter((gap) => Math.abs(gap - middle) < 0.03).length;
+  return (
+    alike >= 3 &&
+    alike > 0.7 * gaps.length &&
+    middle < 2.5 &&
+    cells.filter(({ text }) => /^\p{Ll}/u.test(text)).length * 2 > cells.length
+  );
+}
+
 export const linesOf = (pieces: Piece[]): Line[] =>
   rowsOf(pieces).map((row) => {
+    const leads = (last: Piece) =>
+      isMarker(last.text) && ((last === row[0] && row.length === 2) || (BULLET.test(last.text) && (last === row[0] || last === row.at(-2))));
     const cells = mergeNeighbours(
       row,
-      (last, next) =>
-        isClose(last, next) || (row.length === 2 && isMarker(last.text) && next.left - last.right < 3 * next.size),
+      (last, next) => isClose(last, next) || (leads(last) && next.left - last.right < 3 * next.size),
     );
-    return { ...cells.reduce(joined), cells };
+    const line = cells.reduce(joined);
+    return { ...line, cells: isStretched(cells) ? [line] : cells };
   });

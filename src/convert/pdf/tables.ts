@@ -43,7 +43,7 @@ function columnsOf(lines: Line[]): Column[] {
 /** Lines that are closer together than the table's rows belong to one row, unless they read as rows of their own. */
 function gridOf(lines: Line[], columns: Column[]): Grid {
   const gaps = lines.slice(1).map((line, at) => line.y - lines[at]!.y);
-  const rowGap = gaps.toSorted((a, b) => b - a)[gaps.length > 3 ? 1 : 0]!;
+  const widest = gaps.toSorted((a, b) => b - a);
   const grid: Grid = [];
   for (const [at, line] of lines.entries()) {
     const cells: Piece[][] = columns.map(() => []);
@@ -55,19 +55,14 @@ function gridOf(lines: Line[], columns: Column[]): Grid {
         )
       ]!.push(cell);
     const row = grid.at(-1);
-    const tight = gaps[at - 1]! < rowGap - 0.15 * line.size && gaps[at - 1]! < 1.5 * line.size;
-    const runsOn = line.cells.some(({ text }) => /^\p{Ll}/u.test(text));
-    const under = cells.flatMap(([cell], column) =>
-      cell && row?.[column]!.length ? [[row[column]!.at(-1)!, cell] as const] : [],
-    );
-    const repeats =
-      under.some((pair) => pair.every(({ text }) => isNumber(text))) || (under.length === columns.length && !runsOn);
-    const wraps =
-      !cells[0]!.length &&
-      runsOn &&
-      gaps[at - 1]! < 1.35 * line.size &&
-      under.length === line.cells.length &&
-      under.every(([above]) => widthOf(above) > 6 * line.size);
+    const under = cells.flatMap(([cell], column) => (cell && row?.[column]!.length ? [[row[column]!.at(-1)!, cell] as const] : []));
+    const runsOn = under.some(([above, { text }]) => /^\p{Ll}/u.test(text) && (widthOf(above) > 6 * line.size || under.length < columns.length));
+    const repeats = under.some((pair) => pair.every(({ text }) => isNumber(text))) || (under.length === columns.length && !runsOn);
+    // The widest gap may be the header's own.
+    const rowGap = widest[gaps.length > 3 && !runsOn ? 1 : 0]!;
+    const gap = gaps[at - 1]!;
+    const tight = gap < rowGap - 0.15 * line.size && gap < 1.5 * line.size;
+    const wraps = !cells[0]!.length && runsOn && gap < 1.35 * line.size && under.length === line.cells.length;
     if (row && !repeats && (tight || wraps)) cells.forEach((cell, column) => row[column]!.push(...cell));
     else grid.push(cells);
   }
@@ -105,6 +100,8 @@ export function tableAt(lines: Line[], start: number): { grid: Grid; end: number
     columns.some((column) => line.cells.filter((cell) => overlaps(column, cell)).length > 1),
   ).length;
   if (columns.length < 2 || (spanning + crowded) * 5 > cells.length) return undefined;
+  const isList = columns.length === 2 && rows.every(({ cells: [number] }, at) => number!.text === String(at + 1));
+  if (isList) return undefined;
   const grid = gridOf(body, columns);
   return grid.length > 1 && (columns.length > 2 || rows.length > 2) ? { grid, end } : undefined;
 }
