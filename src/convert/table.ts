@@ -71,18 +71,16 @@ const MOST_TITLE_ROWS = 10;
 
 /** A sheet of plain values. Lone cells above the first fuller row are titles, and are set above the table. */
 export function sheet(grid: (string | undefined)[][]): string {
-  const filled = (row: (string | undefined)[]) => row.filter((text) => text?.trim());
-  const rows = grid.filter((row) => row.some((text) => text?.trim()));
-  const header = Math.max(
-    0,
-    rows.slice(0, MOST_TITLE_ROWS + 1).findIndex((row) => filled(row).length > 1),
-  );
-  const firstColumn = rows[header]?.findIndex((text) => text?.trim()) ?? 0;
-  // Over two columns, a lone cell on the right heads its column.
-  const isTitle = (row: (string | undefined)[]) => filled(rows[header]!).length > 2 || !row[firstColumn + 1]?.trim();
-  const titles = rows.slice(0, header).every(isTitle) ? header : 0;
+  const isFilled = (text: string | undefined) => Boolean(text?.trim());
+  const rows = grid.filter((row) => row.some(isFilled));
+  const header = rows.slice(0, MOST_TITLE_ROWS + 1).findIndex((row) => row.filter(isFilled).length > 1);
+  const above = rows.slice(0, Math.max(0, header));
+  // One that stands further right, and right on top of the others, heads their columns.
+  const isTitle = (row: (string | undefined)[]) =>
+    row.findIndex(isFilled) <= rows[header]!.findIndex(isFilled) || !grid[grid.indexOf(row) + 1]?.some(isFilled);
+  const titles = above.every(isTitle) ? above : [];
   return blocks([
-    ...rows.slice(0, titles).map((row) => escapeLineStart(filled(row)[0]!.trim())),
-    table(rows.slice(titles)),
+    ...titles.map((row) => escapeLineStart(row.find(isFilled)!.trim())),
+    table(rows.slice(titles.length)),
   ]);
 }

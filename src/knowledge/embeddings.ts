@@ -131,19 +131,20 @@ export class Embeddings {
   }
 
   private async embed(texts: string[], limitMs: number): Promise<Float32Array[]> {
-    const embed = (..._: unknown[]): Promise<Float32Array[]> => Promise.reject(new Error("no provider offers them"));
-    const { remembrances: settings } = this.project.settings;
-    const target = {
-      provider: settings.documentEmbeddingProvider!,
-      model: settings.documentEmbeddingModel,
+    const [{ findAccount }, { embed }] = await Promise.all([import("../llm/accounts"), import("../llm/embed")]);
+    const {
+      settings: { remembrances: settings },
+      secrets,
+    } = this.project;
+    const account = await findAccount(this.project, settings.documentEmbeddingProvider!, {
       baseUrl: settings.documentEmbeddingBaseUrl,
       apiKey: settings.documentEmbeddingApiKey,
-    };
+    });
     const signal = AbortSignal.any([this.signal, AbortSignal.timeout(limitMs)]);
-    const vectors = await embed(
-      this.project,
-      target,
-      texts.map((text) => this.project.secrets.redact(text)),
+    const { vectors } = await embed(
+      account,
+      settings.documentEmbeddingModel,
+      texts.map((text) => secrets.redact(text)),
       signal,
     );
     this.signal.throwIfAborted();

@@ -16,19 +16,15 @@ function separatorOf(text: string): string {
       preview: 100,
       skipEmptyLines: true,
     });
-    const widths = Map.groupBy(
-      data.filter((row) => row.length > 1),
-      (row) => row.length,
-    );
-    const [width = 0, rows = []] = [...widths].sort((a, b) => b[1].length - a[1].length)[0] ?? [];
-    const misquoted = errors.some(({ code }) => code === "InvalidQuotes");
+    const split = data.filter((row) => row.length > 1);
+    const [rows = []] = [...Map.groupBy(split, (row) => row.length).values()].sort((a, b) => b.length - a.length);
     // In a file of one column, a few values may happen to hold a separator.
-    const agreeing =
-      rows.length * 2 < data.length && widths.size < 2 && data[0]!.length < 2 && rows.length < 2 ? 0 : rows.length;
-    return { delimiter, score: agreeing * (misquoted ? 0.5 : 1), width };
+    const isChance = data[0]?.length === 1 && split.length * 3 < data.length && data.at(-1)!.length === 1;
+    const isMisquoted = errors.some(({ code }) => code === "InvalidQuotes");
+    return { delimiter, width: rows[0]?.length ?? 0, score: isChance ? 0 : rows.length * (isMisquoted ? 0.5 : 1) };
   });
   const best = fits.reduce((a, b) => (b.score > a.score || (b.score === a.score && b.width > 2 * a.width) ? b : a));
-  return best.score ? best.delimiter : (fits.find(({ width }) => !width)?.delimiter ?? ",");
+  return best.score ? best.delimiter : "\0";
 }
 
 export async function toMarkdown({ bytes, contentType }: Source): Promise<string> {

@@ -44,7 +44,9 @@ export function spacingOf(regions: Line[][], size: number): number {
 
 /** Whether the next line's first word would not have fitted. */
 function isWrapped(line: Line, next: Line | undefined, margin: number): boolean {
-  const word = next ? /^(?:[^\s\u2e80-\ud7ff]+|.)/u.exec(next.text)![0].length * (widthOf(next) / next.text.length) : 3 * line.size;
+  const word = next
+    ? /^(?:[^\s\u2e80-\ud7ff]+|.)/u.exec(next.text)![0].length * (widthOf(next) / next.text.length)
+    : 3 * line.size;
   return widthOf(line) > 8 * line.size && line.right + 1.3 * word + 1.5 * line.size > margin;
 }
 

@@ -70,7 +70,7 @@ function filling(pieces: Piece[]): { width: number; full: number; share: number;
     width,
     full,
     share: full / pieces.length,
-wordy: pieces.filter(({ text }) => /\S \S+ .*[^:]$/.test(text)).length > 0.6 * pieces.length,
+    wordy: pieces.filter(({ text }) => /\S \S+ .*[^:]$/.test(text)).length > 0.6 * pieces.length,
     flowing: pieces.filter(({ text }) => /^[\p{Ll}\p{Lo}]/u.test(text)).length > 0.4 * pieces.length,
   };
 }
@@ -95,10 +95,18 @@ function areColumns(band: Piece[], x: number): boolean {
   if (!alike) return false;
   if (left.full >= 5 && right.full >= 5 && switches < rows.length / 4) return true;
   // Drawn row by row. A table would have more room between its rows than between the lines of a cell.
-  const steps = lefts.slice(1).map(({ y }, at) => y - lefts[at]!.y).sort((a, b) => a - b);
+  const steps = lefts
+    .slice(1)
+    .map(({ y }, at) => y - lefts[at]!.y)
+    .sort((a, b) => a - b);
   const isDense = steps[Math.floor(steps.length * 0.75)]! < 1.1 * steps[0]! && steps[0]! < 1.7 * lefts[0]!.size;
   const hasHeader = !isLong(lefts[0]!) && !isLong(rights[0]!);
-  return isDense && left.share > 0.6 && right.share > 0.6 && (hasHeader ? rows.length > 25 : (left.flowing && right.flowing) || (isPair && rights.length > 3));
+  return (
+    isDense &&
+    left.share > 0.6 &&
+    right.share > 0.6 &&
+    (hasHeader ? rows.length > 25 : (left.flowing && right.flowing) || (isPair && rights.length > 3))
+  );
 }
 
 /** Cuts a page into regions of one column each, in the order in which they are read. */

@@ -85,6 +85,7 @@ function pageOf(
   items: Item[],
   styles: Record<string, { fontFamily: string; vertical: boolean }>,
   annotations: Annotation[],
+  [x0, y0, x1, y1]: Rect,
 ): Page {
   const links = annotations.filter(({ url }) => url).slice(0, 500);
   const directions = new Map<number, Piece[]>();
@@ -113,6 +114,7 @@ function pageOf(
       size,
       font: item.fontName,
       mono,
+      marginal: Math.abs((turn % 12 ? (x - x0) / (x1 - x0) : (y - y0) / (y1 - y0)) - 0.5) > 0.38,
       order,
       links: linked.length ? linked : undefined,
     });
@@ -142,7 +144,9 @@ export async function readPages(bytes: Uint8Array, progress: Progress): Promise<
     for (let number = 1; number <= document.numPages; number++) {
       const page = await document.getPage(number);
       const { items, styles } = await page.getTextContent();
-      pages.push(pageOf(items as unknown as Item[], styles, (await page.getAnnotations()) as Annotation[]));
+      pages.push(
+        pageOf(items as unknown as Item[], styles, (await page.getAnnotations()) as Annotation[], page.view as Rect),
+      );
       page.cleanup();
       progress(number, document.numPages);
     }

@@ -34,12 +34,15 @@ export function removeFurniture(pages: Page[], bodySize: number): void {
   const seen = new Map<string, Edge[]>();
   for (const edge of edges) {
     const { page, row, text } = edge;
-    if (row.some(({ size }) => size > 1.15 * bodySize) || row.length > 3) continue;
-    const numbers = [...text.matchAll(/\d+/g)].slice(0, 8);
+    const isNumber = PAGE_NUMBER.test(text);
+    if (row.length > 3 || row.some(({ size, marginal }) => size > 1.1 * bodySize || !(marginal || isNumber))) continue;
+    const numbers = [...text.matchAll(/\d+/g)]
+      .filter(([digits]) => isNumber || Math.abs(Number(digits) - page) < 50)
+      .slice(0, 8);
     const counted = numbers.map(
       ({ 0: digits, index }) => `${text.slice(0, index)}#${Number(digits) - page}${text.slice(index + digits.length)}`,
     );
-    for (const key of [PAGE_NUMBER.test(text) && !numbers.length ? "roman" : text, ...counted]) {
+    for (const key of [isNumber && !numbers.length ? "roman" : text, ...counted]) {
       const place = `${Math.round(row[0]!.y / 4)} ${key}`;
       seen
         .set(place, seen.get(place) ?? [])

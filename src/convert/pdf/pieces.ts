@@ -9,6 +9,8 @@ export interface Piece {
   /** "" if it has several. */
   font: string;
   mono: boolean;
+  /** It lies near the top or bottom of the page. */
+  marginal: boolean;
   /** Its place in the order of drawing. */
   order: number;
   links?: { label: string; url: string }[];
@@ -126,7 +128,8 @@ function isStretched(cells: Piece[]): boolean {
 export const linesOf = (pieces: Piece[]): Line[] =>
   rowsOf(pieces).map((row) => {
     const leads = (last: Piece) =>
-      isMarker(last.text) && ((last === row[0] && row.length === 2) || (BULLET.test(last.text) && (last === row[0] || last === row.at(-2))));
+      isMarker(last.text) &&
+      ((last === row[0] && row.length === 2) || (BULLET.test(last.text) && (last === row[0] || last === row.at(-2))));
     const cells = mergeNeighbours(
       row,
       (last, next) => isClose(last, next) || (leads(last) && next.left - last.right < 3 * next.size),

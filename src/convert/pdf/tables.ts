@@ -55,9 +55,14 @@ function gridOf(lines: Line[], columns: Column[]): Grid {
         )
       ]!.push(cell);
     const row = grid.at(-1);
-    const under = cells.flatMap(([cell], column) => (cell && row?.[column]!.length ? [[row[column]!.at(-1)!, cell] as const] : []));
-    const runsOn = under.some(([above, { text }]) => /^\p{Ll}/u.test(text) && (widthOf(above) > 6 * line.size || under.length < columns.length));
-    const repeats = under.some((pair) => pair.every(({ text }) => isNumber(text))) || (under.length === columns.length && !runsOn);
+    const under = cells.flatMap(([cell], column) =>
+      cell && row?.[column]!.length ? [[row[column]!.at(-1)!, cell] as const] : [],
+    );
+    const runsOn = under.some(
+      ([above, { text }]) => /^\p{Ll}/u.test(text) && (widthOf(above) > 6 * line.size || under.length < columns.length),
+    );
+    const repeats =
+      under.some((pair) => pair.every(({ text }) => isNumber(text))) || (under.length === columns.length && !runsOn);
     // The widest gap may be the header's own.
     const rowGap = widest[gaps.length > 3 && !runsOn ? 1 : 0]!;
     const gap = gaps[at - 1]!;
@@ -100,7 +105,12 @@ export function tableAt(lines: Line[], start: number): { grid: Grid; end: number
     columns.some((column) => line.cells.filter((cell) => overlaps(column, cell)).length > 1),
   ).length;
   if (columns.length < 2 || (spanning + crowded) * 5 > cells.length) return undefined;
-  const isList = columns.length === 2 && rows.every(({ cells: [number] }, at) => number!.text === String(at + 1));
+  const numbers = cells.filter((cell) => overlaps(columns[0]!, cell)).map(({ text }) => Number(text));
+  const isList =
+    columns.length === 2 &&
+    numbers[0]! < 100 &&
+    numbers.every((number, at) => number === numbers[0]! + at) &&
+    columns[1]!.left - columns[0]!.right < 2 * first.size;
   if (isList) return undefined;
   const grid = gridOf(body, columns);
   return grid.length > 1 && (columns.length > 2 || rows.length > 2) ? { grid, end } : undefined;
