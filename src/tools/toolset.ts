@@ -1,9 +1,10 @@
 import type { Session } from "../context/session";
 import { askUser } from "./ask-user";
+import { fetchPage } from "./fetch";
 import { edit, patch, write } from "./files/editing-tools";
 import { view } from "./files/view";
 import { glob, grep } from "./search/search-tools";
-import { bash } from "./shell/bash";
+import { bash, job } from "./shell/bash";
 import { todoWrite } from "./todo";
 import type { Tool } from "./tool";
 
@@ -20,8 +21,12 @@ export async function toolsFor(session: Session, model: { usesPatch: boolean }, 
     grep,
     todoWrite,
     askUser,
+    job,
+    fetchPage,
   ];
   for (const feature of session.project.features) tools.push(...((await feature.tools?.(session, signal)) ?? []));
   const only = session.state.config.tools;
-  return only ? tools.filter((tool) => only.includes(tool.name)) : tools;
+  const offered = only ? tools.filter((tool) => only.includes(tool.name)) : tools;
+  if (!offered.some((tool) => tool.rare)) return offered;
+  return (await import("./discovery")).withinBudget(offered, session.project.settings.toolDiscovery.budget);
 }

@@ -1,3 +1,81 @@
 import type { Feature } from "../../context/feature";
+import { guideFolders } from "../../context/guides/folders";
+import type { Project } from "../../context/project";
+import type { Session } from "../../context/session";
+import type { Hook } from "../../protocol/settings/integrations";
+import { followFiles, lspTool } from "../../tools/lsp/follow";
 
-export const integrationsFeatures: Feature[] = [];
+/** `attached`: a front end has given one of the sessions MCP servers of its own. */
+export const integrationState = (_project: Project) => ({ longLived: false, attached: false });
+
+const isLongLived = (project: Project): boolean => project.use(integrationState).longLived;
+
+const hasHook = ({ project }: Session, event: Hook["event"]): boolean =>
+  project.settings.hooks.some((hook) => hook.event === event);
+const loadHooks = () => import("../../tools/hooks");
+
+const hooks: Feature = {
+  prompt: (session, item) =>
+    !session.parent && hasHook(session, "UserPromptSubmit")
+      ? loadHooks().then((run) => run.onPrompt(session, item))
+      : item,
+  async beforeTool(call) {
+    if (hasHook(call.session, "PreToolUse")) await (await loadHooks()).beforeTool(call);
+  },
+  async afterTool(call, result) {
+    if (hasHook(call.session, "PostToolUse")) await (await loadHooks()).afterTool(call, result);
+  },
+  afterTurn: async (session, outcome, signal) =>
+    !session.parent && hasHook(session, "Stop") ? (await loadHooks()).afterTurn(session, outcome, signal) : outcome,
+};
+
+const lsp: Feature = {
+  async startBackground(project) {
+    await project.use((await import("../../tools/lsp/service")).languageServers).startBackground();
+  },
+  tools: ({ project }) => [lspTool(project)],
+  afterTool: (call, result) =>
+    result.seen || result.display?.kind === "diff"
+      ? followFiles(call, result, isLongLived(call.session.project))
+      : undefined,
+};
+
+const hasMcp = (project: Project): boolean =>
+  Object.keys(project.settings.mcpServers).length > 0 || project.use(integrationState).attached;
+const loadMcp = () => import("../../tools/mcp/tools");
+
+const mcp: Feature = {
+  async startBackground(project) {
+    project.use(integrationState).longLived = true;
+    if (hasMcp(project))
+      for (const server of (await import("../../tools/mcp/service")).projectServers(project)) void server.connect();
+  },
+  async tools(session, signal) {
+    const isUserWaiting = isLongLived(session.project) && session.attended;
+    return hasMcp(session.project) ? (await loadMcp()).mcpTools(session, !isUserWaiting, signal) : [];
+  },
+  standingNotes: async (session) => ({ mcp: hasMcp(session.project) ? (await loadMcp()).mcpNote(session) : undefined }),
+  commands: async (project) =>
+    hasMcp(project) ? (await import("../../tools/mcp/prompts")).mcpCommands(project, !isLongLived(project)) : [],
+};
+
+const loadSkills = (project: Project) =>
+  guideFolders(project, "skills").length ? import("../../tools/skills") : undefined;
+
+const guides: Feature = {
+  tools: async (session) => (await loadSkills(session.project))?.skillTools(session) ?? [],
+  commands: async (project) => (await loadSkills(project))?.skillCommands(project) ?? [],
+  async standingNotes(session) {
+    const name = session.state.config.persona ?? session.project.settings.persona.active;
+    return {
+      skills: await (await loadSkills(session.project))?.skillsNote(session),
+      persona:
+        name && name !== "none"
+          ? await (await import("../../context/guides/guides")).personaNote(session, name)
+          : undefined,
+    };
+  },
+};
+
+/** Hooks come first, so that diagnostics are for a file as a formatting hook has left it. */
+export const integrationsFeatures: Feature[] = [hooks, lsp, mcp, guides];

@@ -1,8 +1,8 @@
-import { readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { oneLine } from "../../client/text";
 import type { Project } from "../../context/project";
 import { statOf } from "../../platform/files";
+import { entriesOf, isGenerated, statOrNothing } from "../../platform/folders";
 import { expandHome, isInside, realPath, resolvePath } from "../../platform/paths";
 import { shellQuote } from "../../platform/process";
 import { parseShell, type ShellWord, type SimpleCommand } from "../../platform/shell-parse";
@@ -10,12 +10,14 @@ import type { PermissionMode } from "../../protocol/session";
 import { type Access, ALLOW, ask, deny, strictest, type Verdict } from "../access";
 import { hasCredentialName, isDeniedRead, judgeRead, judgeWrite } from "../paths";
 import { denyingRule, isAllowedByRule, patternsOf } from "../rules";
+import { beyondSandbox, isPrivateTemp } from "./confinable";
 import { catastrophe, isDisk, unwrap, valuesOf } from "./dangerous";
 import { isProjectWork } from "./project-work";
 import { pathArgumentsOfReader, searchesFolders } from "./read-only";
 
 const MOST_MATCHES = 2000;
 const MOST_FOLDERS = 500;
+const HOME = /^\$(HOME\b|\{HOME\})/;
 const HARMLESS_DEVICE = /^\/dev\/(null|stdin|stdout|stderr|zero|fd\/\d)$/;
 const HARMLESS_VARIABLE =
   /^(CI|NO_COLOR|FORCE_COLOR|DEBUG|TZ|LANG|LC_ALL|NODE_ENV|RAILS_ENV|RUST_BACKTRACE|RUST_LOG|CGO_ENABLED|PYTHONPATH|PYTHON(DONTWRITEBYTECODE|UNBUFFERED))$/;
@@ -23,20 +25,45 @@ const HARMLESS_VARIABLE =
 const HAS_VERBS =
   /^(npm|pnpm|yarn|bun|deno|cargo|go|git|make|just|mvn|gradle|dotnet|swift|docker|gh|pip3?|uv|poetry|bundle|npx|bunx)$/;
 
+type ShellAccess = Extract<Access, { kind: "shell" }>;
+
 /** Judges every command, redirection and file argument of a command line. */
-export function judgeShell(
-  project: Project,
-  mode: PermissionMode,
-  { command: source, cwd }: Extract<Access, { kind: "shell" }>,
-): Verdict {
-  const script = parseShell(source);
+export function judgeShell(project: Project, mode: PermissionMode, access: ShellAccess): Verdict {
+  const { sandbox } = access;
+  const script = parseShell(access.command);
   const verdicts = script.commands.flatMap((command) =>
-    command.routes.map((route) => judgeCommand(project, mode, command, follow(project, cwd, route))),
+    command.routes.map((route) => {
+      const cwd = follow(project, access.cwd, route);
+      return sandbox === "inside"
+        ? judgeConfined(project, command, cwd ?? project.root)
+        : judgeCommand(project, mode, command, cwd, sandbox === "outside");
+    }),
   );
-  if (mode !== "max" && script.unclear) verdicts.push(ask(script.unclear));
-  if (mode !== "max" && script.background) verdicts.push(ask("it starts a background job"));
   if (mode === "max") return verdicts.find((verdict) => verdict.decision === "deny") ?? ALLOW;
+  if (script.unclear && (sandbox !== "inside" || script.unclear.includes("parsed"))) verdicts.push(ask(script.unclear));
+  if (script.background || (access.background && mode === "limited")) verdicts.push(ask("it starts a background job"));
   return strictest(verdicts);
+}
+
+/** In the sandbox, what cannot be known in advance does no harm. What is plainly not to be done is still refused. */
+function judgeConfined(project: Project, command: SimpleCommand, cwd: string): Verdict {
+  const words = valuesOf(command);
+  const paths = (list: ShellWord[]): string[] =>
+    list
+      .map((word) => (HOME.test(word.value) ? { value: word.value.replace(HOME, "~"), kind: "glob" as const } : word))
+      .flatMap((word) => expand(project, word, cwd) ?? [])
+      .filter((path) => !isPrivateTemp(project, path));
+  const [program = "", ...args] = words;
+  const isPath = pathArgumentsOfReader(program, args);
+  const named = command.words.slice(1).filter((_, at) => isPath?.includes(at) ?? true);
+  const reads = [cwd, ...paths([...command.reads, ...named.flatMap(pathsIn)]).filter(statOrNothing)];
+  const reason = command.words[0]?.kind === "dynamic" ? "is not known in advance" : beyondSandbox(words);
+  return strictest([
+    forbidden(project, words, cwd),
+    ...reads.flatMap((path) => (isPrivateTemp(project, path) ? [] : judgeRead(project, "limited", path))),
+    ...paths(command.writes).map((path) => judgeWrite(project, "limited", path)),
+    reason ? ask(reason) : ALLOW,
+  ]);
 }
 
 /** Where a series of `cd` commands ends, if that can be known. */
@@ -92,6 +119,7 @@ function judgeCommand(
   mode: PermissionMode,
   command: SimpleCommand,
   cwd: string | undefined,
+  leavesSandbox: boolean,
 ): Verdict {
   const words = valuesOf(command);
   const here = cwd ?? project.root;
@@ -122,7 +150,8 @@ function judgeCommand(
     return strictest([...verdicts, command.assigns.length ? unapproved(`${shown} is not read-only`) : ALLOW]);
 
   const plain = command.words[0]!.kind === "literal" && !command.assigns.length;
-  const paths = plain ? pathArgumentsOfReader(program, args) : undefined;
+  // A confined command may have left a repository whose settings run a program.
+  const paths = plain && !(leavesSandbox && program === "git") ? pathArgumentsOfReader(program, args) : undefined;
   const named = command.words.slice(1).filter((word, at) => (paths ? paths.includes(at) : word.kind !== "dynamic"));
   const reads = files(judgeRead, named.flatMap(pathsIn));
   if (paths) {
@@ -132,7 +161,7 @@ function judgeCommand(
       (word) =>
         word.kind === "dynamic" ||
         /^[-{]/.test(word.value) ||
-        (/^[*?[]/.test(word.value) && readdirOf(here).some((entry) => entry.name.startsWith("-"))),
+        (/^[*?[]/.test(word.value) && entriesOf(here).some((entry) => entry.name.startsWith("-"))),
     );
     const isSafe = !mayBeOption || program === "echo" || (program === "printf" && command.words[1]!.kind === "literal");
     if (!isSafe) verdicts.push(ask(`the arguments of ${shown} are not known in advance`));
@@ -151,11 +180,14 @@ function judgeCommand(
   const isWork = runnable && literal && isProjectWork(words, project.root, here);
   if (mode !== "plan" && runnable && isAllowedByRule(project, "bash", matchesCommand(words)))
     return strictest(verdicts);
-  if (mode === "limited" && isWork && isInside(project.root, realPath(here))) return strictest([...verdicts, ...reads]);
+  if (mode === "limited" && !leavesSandbox && isWork && isInside(project.root, realPath(here)))
+    return strictest([...verdicts, ...reads]);
   const kind = mode === "limited" ? "a read-only, build, test or lint command" : "read-only";
+  const reason = leavesSandbox ? (beyondSandbox(words) ?? "would run outside the sandbox") : `is not ${kind}`;
   return strictest([
     ...verdicts,
-    unapproved(`${shown} is not ${kind}`, runnable && literal ? ruleFor(words, isWork) : undefined),
+    ...(leavesSandbox ? reads : []),
+    unapproved(`${shown} ${reason}`, runnable && literal ? ruleFor(words, isWork) : undefined),
   ]);
 }
 
@@ -196,14 +228,6 @@ function expand({ env }: Project, { value, kind }: ShellWord, cwd: string): stri
   return paths;
 }
 
-function readdirOf(folder: string) {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
-}
-
 /** A recursive search reads files that it does not name. This looks for guarded ones, nearest folders first. */
 function searchedSecrets(
   project: Project,
@@ -223,11 +247,11 @@ function searchedSecrets(
   const folders = targets.length ? targets : [cwd];
   const verdicts: Verdict[] = [];
   for (let at = 0; at < Math.min(folders.length, MOST_FOLDERS); at++) {
-    for (const entry of readdirOf(folders[at]!)) {
+    for (const entry of entriesOf(folders[at]!)) {
       const path = join(folders[at]!, entry.name);
       if (entry.name.startsWith(".") && !search.hidden) continue;
       if (entry.isDirectory()) {
-        if (!/^(\.git|node_modules|\.?venv|target|vendor)$/.test(entry.name)) folders.push(path);
+        if (!isGenerated(entry.name)) folders.push(path);
       } else if (!only.length || only.some((glob) => glob.match(entry.name))) {
         if (hasCredentialName(path) || isDeniedRead(project, path)) verdicts.push(judgeRead(project, mode, path));
       }

@@ -31,6 +31,20 @@ export const shellSettings = {
     },
     "Permissions",
   ),
+  sandbox: section(
+    {
+      enabled: setting(v.boolean(), true, "Confine commands in mode limited, where the system can", { trust: true }),
+      autoAllow: setting(v.boolean(), false, "Confine commands in mode ask too, and run those without asking", {
+        trust: Boolean,
+      }),
+      network: setting(v.boolean(), false, "Let confined commands use the network", { trust: Boolean }),
+      writable: setting(strings, [], "More folders that confined commands may write to", {
+        trust: true,
+        merge: "append",
+      }),
+    },
+    "Sandbox",
+  ),
 };
 
 /** The keys of `[Bash]` that concern permissions. */

@@ -3,6 +3,7 @@ import type { Session } from "../../context/session";
 import { statOf } from "../../platform/files";
 import { isInside } from "../../platform/paths";
 import { defineTool } from "../tool";
+import type { Confined } from "./confined";
 
 const CWD = "shell.cwd";
 
@@ -12,16 +13,45 @@ export function workingDirectory({ state, project }: Session): string {
   return typeof cwd === "string" && isInside(project.root, cwd) && statOf(cwd)?.isDirectory() ? cwd : project.root;
 }
 
+const offersSandbox = ({ mode, project }: Session): boolean =>
+  project.settings.sandbox.enabled && (mode === "limited" || (mode === "ask" && project.settings.sandbox.autoAllow));
+
+/** The calls that were permitted because they are confined. They stay so, whatever changes before they run. */
+const confinedCalls = new WeakMap<object, Confined>();
+
 export const bash = defineTool({
   name: "bash",
   description:
-    "Run a command in a fresh bash without stdin; only the working directory carries over. timeout is in ms.",
-  input: v.object({ command: v.string(), timeout: v.optional(v.number()) }),
-  access: ({ command }, { session }) => [{ kind: "shell", command, cwd: workingDirectory(session) }],
+    "Run a command in a fresh bash without stdin; only the working directory carries over. timeout is in ms. background makes it a job, whose end is reported.",
+  input: v.object({
+    command: v.string(),
+    timeout: v.optional(v.number()),
+    background: v.optional(v.boolean()),
+    unsandboxed: v.optional(v.boolean()),
+  }),
+  async access(input, { session }) {
+    const { command, background } = input;
+    const access = { kind: "shell" as const, command, cwd: workingDirectory(session), background };
+    const confined = offersSandbox(session) && (await (await import("./confined")).Confined.find(session));
+    if (!confined) return [access];
+    const inside = !background && !input.unsandboxed && confined.suffices(access);
+    if (inside) confinedCalls.set(input, confined);
+    return [{ ...access, sandbox: inside ? "inside" : "outside" }];
+  },
   async run(input, context) {
     const from = workingDirectory(context.session);
-    const { cwd, ...result } = await (await import("./execute")).execute(input, from, context);
+    if (input.background) return (await import("./jobs")).startJob(context.session, input, from);
+    const { execute } = await import("./execute");
+    const { cwd, ...result } = await execute(input, from, context, confinedCalls.get(input));
     if (cwd !== from) context.session.append({ type: "value", key: CWD, value: cwd });
     return result;
   },
+});
+
+export const job = defineTool({
+  name: "job",
+  description: "Read a job's new output, waiting up to wait ms for some, or stop it.",
+  input: v.object({ id: v.string(), wait: v.optional(v.number()), stop: v.optional(v.boolean()) }),
+  access: () => [],
+  run: async (input, { session, signal }) => (await import("./jobs")).useJob(session, input, signal),
 });

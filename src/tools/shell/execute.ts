@@ -1,7 +1,8 @@
 import { statOf } from "../../platform/files";
 import { isInside, realPath, shortPath } from "../../platform/paths";
 import { durationMs } from "../../protocol/settings/setting";
-import { type ToolContext, type ToolResult, toolError } from "../tool";
+import type { ToolContext, ToolResult } from "../tool";
+import type { Confined } from "./confined";
 import { cleanOutput, OutputCollector } from "./output";
 import { runShell } from "./run";
 
@@ -14,11 +15,12 @@ export async function execute(
   { command, timeout }: { command: string; timeout?: number },
   cwd: string,
   { session, callId, signal }: ToolContext,
+  confined?: Confined,
 ): Promise<ToolResult & { cwd: string }> {
-  if (command.includes("\0")) throw toolError("A command cannot hold a NUL character.");
   const { root, settings, secrets } = session.project;
   const timeoutMs = timeout && timeout > 0 ? Math.min(timeout, LONGEST_TIMEOUT_MS) : durationMs(settings.shell.timeout);
   const output = new OutputCollector(session, command);
+  const watch = confined?.watch();
   const decoder = new TextDecoder();
   let live = "";
   let timer: Timer | undefined;
@@ -29,12 +31,19 @@ export async function execute(
   const onOutput = (bytes: Uint8Array) => {
     const text = decoder.decode(bytes, { stream: true });
     output.write(text);
+    watch?.see(text);
     live = (live + text.slice(-LIVE_CHARS)).slice(-LIVE_CHARS);
     timer ??= setTimeout(show, LIVE_EVERY_MS);
   };
-  const exit = await runShell(session, { command, cwd, timeoutMs, signal, onOutput }).finally(() =>
-    clearTimeout(timer),
-  );
+  const exit = await runShell(session, {
+    command,
+    cwd,
+    timeoutMs,
+    signal,
+    onOutput,
+    sandbox: confined?.sandbox,
+  }).finally(() => clearTimeout(timer));
+  const blocked = watch?.finish(exit.code !== 0);
   output.write(decoder.decode());
   const { text, rawPath, tokensSaved } = await output.finish(exit.stopped ? null : exit.code);
 
@@ -42,13 +51,14 @@ export async function execute(
   if (exit.stopped === "timeout") remarks.push(`stopped after ${timeoutMs} ms; give a longer timeout if it needs one`);
   else if (exit.stopped) remarks.push("interrupted; it may have taken effect");
   else if (exit.code !== 0) remarks.push(exit.signal ? `ended by ${exit.signal}` : `exit code ${exit.code}`);
+  if (blocked) remarks.push(blocked.remark);
   const moved = exit.cwd && statOf(exit.cwd)?.isDirectory() ? realPath(exit.cwd) : cwd;
   const next = isInside(root, moved) ? moved : root;
   if (moved !== cwd)
     remarks.push(`the next command starts in ${next === root ? "the project's root" : shortPath(root, next)}`);
   return {
     text: [text.replace(/\n+$/, ""), ...remarks.map((remark) => `[${remark}]`)].filter(Boolean).join("\n"),
-    isError: exit.code !== 0 || !!exit.stopped,
+    isError: exit.code !== 0 || !!exit.stopped || blocked?.undone === true,
     display: { kind: "shell", exitCode: exit.code, rawPath, tokensSaved },
     cwd: next,
   };

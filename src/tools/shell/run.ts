@@ -1,8 +1,11 @@
 import { rmSync, writeFileSync } from "node:fs";
 import type { Session } from "../../context/session";
+import type { Sandbox } from "../../permissions/sandbox/sandbox";
 import { within } from "../../platform/async";
 import { endGroup, shellQuote, signalGroup } from "../../platform/process";
+import { guardGroup } from "../../platform/watchdog";
 import { newOutputFile } from "../bound";
+import { toolError } from "../tool";
 import { shellEnvironment } from "./environment";
 
 /** How long output may still arrive after the shell has gone, when something that it started holds the pipe. */
@@ -18,6 +21,11 @@ export interface ShellRun {
   signal: AbortSignal;
   /** Gets stdout and stderr, merged in the order of writing. */
   onOutput(bytes: Uint8Array): void;
+  /** Confines the command. */
+  sandbox?: Sandbox;
+  stdin?: string;
+  /** Variables beside the usual ones. */
+  env?: Record<string, string>;
 }
 
 export interface ShellExit {
@@ -32,15 +40,20 @@ export interface ShellExit {
 
 /** Process groups that a session's commands left running. They end with the session. */
 const leftovers = (_session: Session) => {
-  const groups = new Set<number>();
-  return { groups, [Symbol.asyncDispose]: async () => void (await Promise.all([...groups].map(endGroup))) };
+  const groups = new Map<number, Disposable>();
+  const end = async ([pid, guard]: [number, Disposable]) => {
+    await endGroup(pid);
+    guard[Symbol.dispose]();
+  };
+  return { groups, [Symbol.asyncDispose]: async () => void (await Promise.all([...groups].map(end))) };
 };
 
 /** Runs a command in a fresh shell, in a session of its own: it has no terminal, and can be ended with all its children. */
 export async function runShell(
   session: Session,
-  { command, cwd, timeoutMs, signal, onOutput }: ShellRun,
+  { command, cwd, timeoutMs, signal, onOutput, sandbox, stdin, env: more }: ShellRun,
 ): Promise<ShellExit> {
+  if (command.includes("\0")) throw toolError("A command cannot hold a NUL character.");
   const { program, env } = await session.project.use(shellEnvironment);
   signal.throwIfAborted();
   const file = command.length > MOST_ARGUMENT_CHARS ? newOutputFile(session) : undefined;
@@ -49,12 +62,15 @@ export async function runShell(
   const movesAway = /\b(cd|pushd)\b/.test(command);
   const prelude = movesAway ? "exec 9>&2 2>&1; trap 'pwd >&9' EXIT" : "exec 2>&1";
   const script = `${prelude}; ${file ? `. ${shellQuote(file)}` : `eval ${shellQuote(command)}`}`;
-  const child = Bun.spawn([program, "-c", script], {
+  const plain = { command: [program, "-c", script], env: more ? { ...env, ...more } : env };
+  const launch = sandbox?.confine(plain.command, { cwd, env: plain.env }) ?? plain;
+  const child = Bun.spawn(launch.command, {
     cwd,
-    env,
+    env: launch.env,
     detached: true,
-    stdio: ["ignore", "pipe", movesAway ? "pipe" : "ignore"],
+    stdio: [stdin === undefined ? "ignore" : Buffer.from(stdin), "pipe", movesAway || sandbox ? "pipe" : "ignore"],
   });
+  const guard = guardGroup(child.pid);
 
   let listening = true;
   let lastCwd = "";
@@ -64,7 +80,12 @@ export async function runShell(
       for await (const bytes of child.stdout) if (listening) onOutput(bytes);
     })(),
     (async () => {
-      for await (const bytes of child.stderr ?? []) lastCwd = Buffer.from(bytes).toString();
+      for await (const bytes of child.stderr ?? []) {
+        const text = Buffer.from(bytes).toString();
+        // What is no path is the sandbox's complaint.
+        if (text.startsWith("/") || !sandbox) lastCwd = text;
+        else if (listening) onOutput(bytes);
+      }
     })(),
   ]);
 
@@ -89,6 +110,7 @@ export async function runShell(
   }
   const { groups } = session.use(leftovers);
   // The number of a group that has ended may be given to a stranger's.
-  for (const pid of groups.add(child.pid)) if (!signalGroup(pid, 0)) groups.delete(pid);
+  for (const [pid, held] of groups.set(child.pid, guard))
+    if (!signalGroup(pid, 0) && groups.delete(pid)) held[Symbol.dispose]();
   return { code: child.exitCode, signal: child.signalCode, stopped, cwd: lastCwd.replace(/\n$/, "") || undefined };
 }

@@ -1,0 +1,165 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { auth, extractWWWAuthenticateParams, type OAuthClientProvider } from "@modelcontextprotocol/sdk/client/auth.js";
+import type { OAuthClientInformationMixed, OAuthTokens } from "@modelcontextprotocol/sdk/shared/auth.js";
+import type { FetchLike } from "@modelcontextprotocol/sdk/shared/transport.js";
+import { readState, writeState } from "../platform/files";
+import { contentHash } from "../platform/ids";
+import { withLock } from "../platform/lock";
+import { stateDirectory } from "../platform/paths";
+import { messageOf, PandoError } from "../protocol/errors";
+import type { McpServerSettings } from "../protocol/settings/integrations";
+import { type McpHost, reveal } from "./target";
+
+const REQUEST_MS = 20_000;
+
+interface Grant {
+  client?: OAuthClientInformationMixed;
+  tokens?: OAuthTokens;
+}
+
+type Challenge = ReturnType<typeof extractWWWAuthenticateParams>;
+
+const timedFetch: FetchLike = (url, init) => fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_MS) });
+
+/** One server's OAuth tokens, in an owner-only file that all Pando processes share. */
+export class OAuthAccount {
+  private readonly file: string;
+
+  constructor(
+    private readonly host: McpHost,
+    private readonly name: string,
+    private readonly settings: McpServerSettings,
+    private readonly url: URL,
+  ) {
+    const key = contentHash(`${url} ${settings.auth?.oauth?.clientId ?? ""}`);
+    this.file = join(stateDirectory(host.env), "mcp", `${key}.json`);
+  }
+
+  get needsBrowser(): boolean {
+    return this.settings.auth?.type !== "oauth_client_credentials";
+  }
+
+  /** Sends the token along, and renews it once if the server turns it down. */
+  readonly fetch: FetchLike = async (url, init) => {
+    const send = (token: string | undefined) => {
+      const headers = new Headers(init?.headers);
+      if (token) headers.set("authorization", `Bearer ${token}`);
+      return fetch(url, { ...init, headers });
+    };
+    const token = this.read().tokens?.access_token;
+    const response = await send(token);
+    if (response.status !== 401) return response;
+    await response.body?.cancel();
+    const again = await send(await this.renew(token, extractWWWAuthenticateParams(response)));
+    if (again.status === 401) throw this.needsLogin();
+    return again;
+  };
+
+  /** Returns the address for the browser, and what to do with the code that it comes back with. */
+  async authorize(redirectUrl: string, state: string): Promise<{ url: URL; finish(code: string): Promise<void> }> {
+    const answer = await timedFetch(this.url, {
+      method: this.settings.type === "sse" ? "GET" : "POST",
+      headers: { accept: "application/json, text/event-stream" },
+      redirect: "manual",
+    });
+    await answer.body?.cancel();
+    const options = this.options(extractWWWAuthenticateParams(answer));
+    // The stored grant stays in use until this one is complete.
+    const grant: Grant = {};
+    let url: URL | undefined;
+    const provider = await this.provider(grant, redirectUrl, {
+      state: () => state,
+      redirectToAuthorization: (address) => void (url = address),
+    });
+    await auth(provider, options);
+    return {
+      url: url!,
+      finish: async (authorizationCode) => {
+        await auth(provider, { ...options, authorizationCode });
+        await this.locked(() => writeState(this.file, grant));
+      },
+    };
+  }
+
+  forget(): Promise<void> {
+    return this.locked(() => rmSync(this.file, { force: true }));
+  }
+
+  /** A refresh token may work only once, so one process uses it and the others take what that one stored. */
+  private renew(refused: string | undefined, challenge: Challenge): Promise<string> {
+    return this.locked(async () => {
+      const grant = this.read();
+      if (grant.tokens && grant.tokens.access_token !== refused) return grant.tokens.access_token;
+      if (this.needsBrowser && !grant.tokens?.refresh_token) throw this.needsLogin();
+      let failure: unknown = new Error("the authorization server gave no new token");
+      const provider = await this.provider(grant, this.needsBrowser ? "http://127.0.0.1/callback" : undefined, {
+        invalidateCredentials: () => {
+          throw this.needsBrowser ? this.needsLogin() : new PandoError("mcp", "its client id or secret was refused");
+        },
+      });
+      const result = await auth(provider, this.options(challenge)).catch((error: unknown) => void (failure = error));
+      if (result !== "AUTHORIZED") {
+        if (failure instanceof PandoError) throw failure;
+        throw new PandoError("mcp", `its token could not be renewed (${messageOf(failure)}); the sign-in is kept`);
+      }
+      writeState(this.file, grant);
+      return this.read().tokens!.access_token;
+    });
+  }
+
+  /** It keeps what the SDK gives it in `grant`, and stores nothing. */
+  private async provider(
+    grant: Grant,
+    redirectUrl: string | undefined,
+    overrides: Partial<OAuthClientProvider>,
+  ): Promise<OAuthClientProvider> {
+    const { clientId, clientSecret, scopes } = this.settings.auth?.oauth ?? {};
+    const secret = clientSecret && (await reveal(this.host, clientSecret));
+    const scope = scopes?.join(" ");
+    let verifier = "";
+    return {
+      redirectUrl,
+      clientMetadata: {
+        client_name: "Pando",
+        redirect_uris: redirectUrl ? [redirectUrl] : [],
+        grant_types: redirectUrl ? ["authorization_code", "refresh_token"] : ["client_credentials"],
+        response_types: ["code"],
+        token_endpoint_auth_method: "none",
+        scope,
+      },
+      clientInformation: () =>
+        clientId ? { ...grant.client, client_id: clientId, client_secret: secret } : grant.client,
+      saveClientInformation: (client) =>
+        void (grant.client = clientId ? { ...client, client_secret: undefined } : client),
+      tokens: () => grant.tokens,
+      saveTokens: (tokens) => void (grant.tokens = tokens),
+      codeVerifier: () => verifier,
+      saveCodeVerifier: (value) => void (verifier = value),
+      redirectToAuthorization: () => {},
+      prepareTokenRequest: redirectUrl
+        ? undefined
+        : () => new URLSearchParams({ grant_type: "client_credentials", ...(scope && { scope }) }),
+      ...overrides,
+    };
+  }
+
+  private options({ resourceMetadataUrl, scope }: Challenge): Parameters<typeof auth>[1] {
+    const wanted = this.settings.auth?.oauth?.scopes?.join(" ") ?? scope;
+    return { serverUrl: this.url, resourceMetadataUrl, scope: wanted, fetchFn: timedFetch };
+  }
+
+  private read(): Grant {
+    const grant = readState<Grant>(this.file) ?? {};
+    for (const token of [grant.tokens?.access_token, grant.tokens?.refresh_token]) this.host.secrets.add(token);
+    return grant;
+  }
+
+  private locked<T>(work: () => T | Promise<T>): Promise<T> {
+    return withLock(`${this.file}.lock`, work);
+  }
+
+  private needsLogin(): PandoError {
+    return new PandoError("needs_login", `it needs a sign-in: run "pando mcp login ${this.name}"`);
+  }
+}

@@ -1,0 +1,47 @@
+import { writeFileSync } from "node:fs";
+import { clip } from "../client/text";
+import { convert } from "../convert/convert";
+import { download } from "../convert/download";
+import { decodeMarkup } from "../convert/text";
+import { prepareImage } from "../llm/images";
+import { permit } from "../permissions/judge";
+import { shortPath } from "../platform/paths";
+import { errorCode } from "../protocol/errors";
+import { newOutputFile } from "./bound";
+import { accessTo } from "./fetch";
+import { type ToolContext, toolError, type ToolResult } from "./tool";
+
+const TIMEOUT_MS = 30_000;
+const MOST_BYTES = 10e6;
+const MOST_SHOWN_CHARS = 20_000;
+
+export async function fetchAsMarkdown(url: URL, context: ToolContext): Promise<ToolResult> {
+  const { session, signal } = context;
+  const page = await download(url.href, {
+    signal,
+    timeoutMs: TIMEOUT_MS,
+    mostBytes: MOST_BYTES,
+    headers: { accept: "text/markdown, text/html;q=0.9, */*;q=0.8" },
+    async approveRedirect(to, from) {
+      if (to.host !== from.host) await permit({ ...context, tool: "fetch", access: accessTo(to) });
+    },
+  });
+  const { bytes, contentType = "unknown type" } = page;
+  const moved = page.url === url.href ? "" : `[redirected to ${page.url}]\n`;
+  if (/^image\/(?!svg)/i.test(contentType)) return { text: moved, images: [await prepareImage(bytes, page.url)] };
+  const text = await convert(page, { signal }).then(
+    ({ markdown }) => markdown,
+    (error: unknown) => {
+      if (errorCode(error) !== "unsupported") throw error;
+      if (bytes.includes(0))
+        throw toolError(`${page.url} is no text or document (${contentType}, ${bytes.length} bytes).`);
+      return decodeMarkup(bytes, contentType);
+    },
+  );
+  if (text.length <= MOST_SHOWN_CHARS) return { text: moved + (text.trim() || "The page has no text.") };
+  const path = newOutputFile(session);
+  writeFileSync(path, session.project.secrets.redact(text));
+  const shown = clip(text, MOST_SHOWN_CHARS, "");
+  const rest = `view ${shortPath(session.project.root, path)} from line ${shown.split("\n").length}, or grep it`;
+  return { text: `${moved}${shown}\n[${text.length - shown.length} more characters: ${rest}]` };
+}

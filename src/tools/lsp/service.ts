@@ -1,0 +1,29 @@
+import type { Project } from "../../context/project";
+import type { LanguageServer } from "../../lsp/server";
+import { LanguageServers } from "../../lsp/servers";
+import { findSandbox } from "../../permissions/sandbox/sandbox";
+import { isInside, realPath } from "../../platform/paths";
+
+export function languageServers(project: Project): LanguageServers {
+  const env = project.secrets.withoutCredentials();
+  return new LanguageServers({
+    root: project.root,
+    env,
+    settings: () => project.settings,
+    async confine({ builds }, command) {
+      return (await findSandbox(project))?.confine(command, { cwd: project.root, env, readOnly: !builds });
+    },
+  });
+}
+
+/** The running server that has this file open and up to date, as an answer to a question about it needs. */
+export async function serverWith(project: Project, path: string, text?: string): Promise<LanguageServer | undefined> {
+  if (!isInside(project.root, realPath(path))) return undefined;
+  const servers = project.use(languageServers);
+  const server = await servers.serverFor(path, "request");
+  await server?.started;
+  if (server?.state !== "running") return undefined;
+  servers.catchUp();
+  server.refresh(path);
+  return server.open(path, text) ? server : undefined;
+}

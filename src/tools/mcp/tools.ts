@@ -1,0 +1,121 @@
+import type { CallToolResult, Tool as McpTool } from "@modelcontextprotocol/sdk/types.js";
+import * as v from "valibot";
+import { clip, oneLine } from "../../client/text";
+import type { Session } from "../../context/session";
+import { prepareImage } from "../../llm/images";
+import { allPages, type Content, contentOf, resultOf, toolName } from "../../mcp/content";
+import type { McpServer } from "../../mcp/server";
+import { abortable } from "../../platform/async";
+import { messageOf } from "../../protocol/errors";
+import type { ImagePart } from "../../protocol/parts";
+import { defineTool, type Tool, type ToolResult } from "../tool";
+import { serverNamed, sessionServers, settle } from "./service";
+
+const MOST_DESCRIPTION_CHARS = 2000;
+const MOST_INSTRUCTION_CHARS = 1200;
+const MOST_IMAGES = 8;
+
+async function toResult({ text, images }: Content, isError?: boolean): Promise<ToolResult> {
+  const lines = [text];
+  const shown: ImagePart[] = [];
+  for (const data of images.slice(0, MOST_IMAGES)) {
+    try {
+      shown.push(await prepareImage(Buffer.from(data, "base64"), "An image"));
+    } catch (error) {
+      lines.push(`[${messageOf(error)}]`);
+    }
+  }
+  if (images.length > MOST_IMAGES) lines.push(`[${images.length - MOST_IMAGES} more images left out]`);
+  return { text: lines.filter(Boolean).join("\n"), images: shown.length ? shown : undefined, isError };
+}
+
+function adapt(server: McpServer, tool: McpTool): Tool {
+  const name = toolName(server.name, tool.name);
+  const effect = tool.annotations?.readOnlyHint ? "outside" : "change";
+  return defineTool({
+    name,
+    description: clip(tool.description ?? tool.title ?? tool.name, MOST_DESCRIPTION_CHARS),
+    input: v.record(v.string(), v.unknown()),
+    parameters: { properties: {}, ...tool.inputSchema },
+    rare: true,
+    parallel: effect === "outside",
+    access: (input) => [{ kind: "tool", name, subject: `${name} ${JSON.stringify(input)}`, effect }],
+    async run(input, { signal }) {
+      const result = (await server.request(
+        (client, options) => client.callTool({ name: tool.name, arguments: input }, undefined, options),
+        signal,
+      )) as CallToolResult;
+      return toResult(resultOf(result), result.isError);
+    },
+  });
+}
+
+async function listResources(server: McpServer, signal: AbortSignal): Promise<string> {
+  const all = await server.request(async (client, options) => {
+    const fixed = (params: object) => client.listResources({ ...params }, options);
+    const templates = (params: object) => client.listResourceTemplates({ ...params }, options);
+    return [
+      ...(await allPages(fixed, (page) => page.resources)),
+      ...(await allPages(templates, (page) => page.resourceTemplates).catch(() => [])),
+    ];
+  }, signal);
+  const lines = all.map(
+    (each) => `${"uri" in each ? each.uri : each.uriTemplate} ${oneLine(each.description ?? each.name, 100)}`,
+  );
+  return lines.join("\n") || "It has no resources.";
+}
+
+const resources = (servers: McpServer[]): Tool =>
+  defineTool({
+    name: "mcp_resource",
+    description: "Read a resource of an MCP server. Without uri, list its resources.",
+    input: v.object({ server: v.picklist(servers.map(({ name }) => name)), uri: v.optional(v.string()) }),
+    rare: true,
+    parallel: true,
+    access: ({ server, uri = "resources" }) => [
+      { kind: "tool", name: `mcp_resource:${server}`, subject: `${server} ${uri}`, effect: "outside" },
+    ],
+    async run({ server: name, uri }, { signal }) {
+      const server = serverNamed(servers, name);
+      if (!uri) return { text: await listResources(server, signal) };
+      const { contents } = await server.request((client, options) => client.readResource({ uri }, options), signal);
+      return toResult(contentOf(contents.map((resource) => ({ type: "resource", resource }))));
+    },
+  });
+
+const problemOf = ({ status: { name, state, error } }: McpServer): string | undefined =>
+  state === "connected" || state === "disabled" || state === "idle"
+    ? undefined
+    : `MCP server ${name} is not available: ${error ?? "it is still connecting"}`;
+
+/** The state of each server that the user was last told of. */
+const reported = (_session: Session) => new Map<string, string>();
+
+/** The tools of the servers that connect in time. The user is told once of each that does not. */
+export async function mcpTools(session: Session, patient: boolean, signal: AbortSignal): Promise<Tool[]> {
+  const servers = await abortable(settle(session.project, sessionServers(session), patient), signal);
+  const told = session.use(reported);
+  for (const server of servers) {
+    const text = told.get(server.name) === server.state ? undefined : problemOf(server);
+    told.set(server.name, server.state);
+    if (text && !session.parent) session.append({ type: "notice", level: "warning", text });
+  }
+  const tools = servers.flatMap((server) =>
+    [...new Map(server.offers.tools.map((tool) => [tool.name, tool])).values()].map((tool) => adapt(server, tool)),
+  );
+  const withResources = servers.filter((server) => server.offers.resources);
+  return withResources.length ? [...tools, resources(withResources)] : tools;
+}
+
+/** Which servers are missing, and what the others say of themselves, for the model. */
+export function mcpNote(session: Session): string | undefined {
+  const servers = sessionServers(session);
+  const missing = servers.filter((server) => problemOf(server) && !server.offers.tools.length).map(({ name }) => name);
+  const instructed = servers.filter((server) => server.offers.instructions);
+  const share = Math.floor(MOST_INSTRUCTION_CHARS / instructed.length);
+  const lines = instructed.map(
+    ({ name, offers }) => `MCP server ${name} says: ${oneLine(offers.instructions!, share)}`,
+  );
+  if (missing.length) lines.push(`These MCP servers are not available now: ${missing.join(", ")}.`);
+  return lines.join("\n") || undefined;
+}
