@@ -74,6 +74,7 @@ function unwrap(words: string[]): string[] {
 
 function kindOf(program: string, line: string): Speaker["kind"] {
   if (MACHINE_FORMAT.test(line) || QUERY.test(line) || /^find .* -(?:exec|execdir|ls) ?/.test(line)) return "content";
+  if (/^curl.* (?:-\w*[oO]|--output)(?: |$)/.test(line)) return "log";
   return LISTING.test(line) ? "listing" : READER.test(program) ? "content" : "log";
 }
 

@@ -2,6 +2,7 @@ import { BUILT_INS } from "./builtins";
 import { type Speaker, speakersOf } from "./command";
 import type { Filter } from "./definition";
 import { type Parser, PARSERS } from "./parsers";
+import { locationIn } from "./signs";
 
 /** How much of each end of an output is searched for the signs of a tool. */
 const SAMPLE_CHARS = 2500;
@@ -21,20 +22,18 @@ export const GENERAL: Plan = { kind: "log", parsers: [], filters: [] };
 const TASK_RUNNER =
   /^(?:npm|pnpm|yarn|bun run|deno task|g?make|just|task|tox|nox|rake|turbo|nx|cmake|ninja|meson)(?: |$)/;
 
+const LOG_ROW = /^(?:ok|\?|FAIL)\s|:\d\d,\d{3} |\s(?:INFO|DEBUG)\s/;
+
 /** JSON, XML, a diff or rows of separated values, whoever printed them. */
 function isData(text: string): boolean {
   const body = text.replace(/^(?:\s*[>$] .*\n)*\s*/, "");
   if (/^(?:<\?xml|<!doctype|<html|diff --git |--- \S.*\n\+\+\+ |\[\s*[[{"]|\{\s*")/i.test(body.slice(0, 1000)))
     return !/^\{.*"(?:level|severity)":/.test(body.slice(0, 300));
-  const rows = body.slice(0, SAMPLE_CHARS).split("\n").slice(0, -1);
+  const rows = body.split("\n").slice(0, -1);
+  if (rows.length < 3 || LOG_ROW.test(rows[0]!) || locationIn(rows[0]!)) return false;
   return [/,(?! )/, /\t/].some((separator) => {
-    const width = rows[0]?.split(separator).length ?? 0;
-    return (
-      rows.length > 2 &&
-      width > 1 &&
-      !/^(?:ok|\?|FAIL)\s/.test(body) &&
-      rows.every((row) => row.split(separator).length >= width)
-    );
+    const width = rows[0]!.split(separator).length;
+    return width > 1 && rows.every((row) => row.split(separator).length >= width);
   });
 }
 
@@ -62,7 +61,8 @@ export function planFor(script: string, text: string, userFilters: Filter[]): Pl
   const isLog = (speaker: Speaker): boolean =>
     speaker.kind === "log" || (!speaker.transformed && parsersOf(speaker).some((parser) => parser.json?.test(sample)));
 
-  const filter = customFor(userFilters, script, speakers, sample);
+  const isTaken = direct.some(({ line }) => PARSERS.some((parser) => parser.exclusive?.test(line)));
+  const filter = !isTaken && customFor(userFilters, script, speakers, sample);
   if (filter) return { kind: "custom", filter };
   if (speakers.length && speakers.every((speaker) => speaker.kind === "listing"))
     return { kind: "listing", line: speakers.map((speaker) => speaker.line).join("\n") };

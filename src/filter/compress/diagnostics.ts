@@ -16,12 +16,13 @@ interface Diagnostic {
 
 function diagnosticAt(lines: string[], at: number): Diagnostic | undefined {
   const [, place, message] = DIAGNOSTIC.exec(lines[at]!) ?? [];
-  if (!place || !message || /^(?:note|in |required )/.test(message)) return undefined;
+  // A single word, such as the name of an exception, belongs to the lines around it.
+  if (!place || !message?.includes(" ") || /^(?:note|in |required )/.test(message)) return undefined;
   let end = at + 1;
   if (CARET.test(lines[end + 1] ?? "") && !DIAGNOSTIC.test(lines[end]!)) end += 2;
   while (GUTTER.test(lines[end] ?? "")) end++;
   // One that is explained further, or is an error with its source, is kept whole.
-  const explained = /^\s+\S|: note: /.test(lines[end] ?? "");
+  const explained = /^\s+\S|^\d+ |: note: /.test(lines[end] ?? "");
   return explained || (end > at + 1 && /\berror\b/.test(message)) ? undefined : { at, end, place, message };
 }
 
@@ -31,11 +32,12 @@ export function groupDiagnostics(lines: string[], tally: Tally): string[] {
   const result: (string | undefined)[] = [...lines];
   for (const [message, [first, ...repeats]] of Map.groupBy(found, (each) => each.message)) {
     if (repeats.length < FEWEST_REPEATS - 1) continue;
-    const named = /\bwarning\b/i.test(message) ? repeats.slice(0, MOST_WARNING_PLACES) : repeats;
-    const more = repeats.length - named.length;
-    result[first!.end - 1] +=
-      `\n  also at ${named.map((each) => each.place).join(" ")}${more ? ` and ${more} more` : ""}`;
-    tally.omitted += more;
+    const places = [...new Set(repeats.map((each) => each.place))].filter((place) => place !== first!.place);
+    if (!places.length) continue;
+    const named = /\bwarning\b/i.test(message) ? places.slice(0, MOST_WARNING_PLACES) : places;
+    const more = places.length - named.length;
+    result[first!.end - 1] += `\n  also at ${named.join(" ")}${more ? ` and ${more} more` : ""}`;
+    tally.omitted += repeats.length - named.length;
     for (const { at, end } of repeats) {
       // GCC names the function first.
       const start = /^\S+: In (?:\w+ )?function /.test(lines[at - 1] ?? "") ? at - 1 : at;

@@ -2,6 +2,7 @@ import { groupPathRuns } from "../listing/paths";
 import { isBlank, type Tally } from "../stage";
 import { groupDiagnostics } from "./diagnostics";
 import { dropLibraryFrames } from "./frames";
+import { foldRepeats } from "./repeats";
 import { foldRoutine } from "./routine";
 
 const MOST_LINE_CHARS = 4000;
@@ -17,7 +18,7 @@ export const shortenLine = (line: string): string =>
 export function compress(lines: string[], tally: Tally, failed: boolean): string[] {
   lines = dropLibraryFrames(lines, tally);
   if (failed || lines.reduce((sum, line) => sum + line.length, 0) > SHORT_CHARS)
-    lines = foldRoutine(groupPathRuns(groupDiagnostics(lines, tally)), tally);
+    lines = foldRepeats(foldRoutine(groupPathRuns(groupDiagnostics(lines, tally)), tally, failed), tally);
   const squeezed = lines.filter((line, at) => !isBlank(line) || !isBlank(lines[at - 1] ?? ""));
   if (squeezed.length && isBlank(squeezed.at(-1)!)) squeezed.pop();
   return squeezed;

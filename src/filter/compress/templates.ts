@@ -16,7 +16,7 @@ export interface Template {
 
 const wordsOf = (line: string): string[] => line.trim().split(/\s+/, MOST_WORDS);
 
-function tallyOf(values: Iterable<string>, counts = new Map<string, number>()): Map<string, number> {
+export function tallyOf(values: Iterable<string>, counts = new Map<string, number>()): Map<string, number> {
   for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
   return counts;
 }
@@ -53,11 +53,15 @@ export function findTemplates(lines: string[], candidates: number[]): Template[]
     const least = Math.max(FEWEST_ALIKE, words.size * share);
     for (const [word, count] of counts) if (count < least || VARIABLE.test(word)) counts.delete(word);
     const formOf = (at: number): string => {
-      const form = words.get(at)!.map((word) => (counts.has(word) ? word : "*"));
-      const gaps = words.get(at)!.filter((word) => !counts.has(word) && !VARIABLE.test(word)).length;
-      const fixed = form.filter((word) => /\p{L}{2}/u.test(word)).length;
+      let [form, fixed, gaps] = [/^\s/.test(lines[at]!) ? " " : "", 0, 0];
+      for (const word of words.get(at)!) {
+        const isCommon = counts.has(word);
+        form += isCommon ? ` ${word}` : " *";
+        if (isCommon) fixed += Number(/\p{L}{2}/u.test(word));
+        else gaps += Number(!VARIABLE.test(word));
+      }
       // Prose shares small words with other prose.
-      return fixed && gaps <= fixed + 1 ? `${/^\s/.test(lines[at]!) ? " " : ""}${form.join(" ")}` : "";
+      return fixed && gaps <= fixed + 1 ? form : "";
     };
     for (const [form, members] of Map.groupBy([...words.keys()], formOf)) {
       if (!form || members.length < FEWEST_ALIKE) continue;

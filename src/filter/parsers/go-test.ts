@@ -75,7 +75,9 @@ class GoTest implements Stage {
       this.release(scope);
       this.current = undefined;
       if (line.startsWith("FAIL\t")) this.brokenPackages++;
-      if (line === "PASS" || line === "FAIL") this.tally.omitted++;
+      const last = this.out.at(-1);
+      if (last?.startsWith("coverage: ") && line.endsWith(last)) this.out[this.out.length - 1] = line;
+      else if (line === "PASS" || line === "FAIL") this.tally.omitted++;
       else this.out.push(line);
       return;
     }
@@ -111,6 +113,7 @@ export const goTest: Parser = {
   name: "go-test-json",
   description: "go test, with -json or -v: failed tests with their output, and exact counts",
   command: /^(?:go test|gotestsum)\b/,
+  exclusive: /^go test.* -json\b/,
   content: /^=== RUN {3}\S|^\s*--- (?:PASS|FAIL): \S+ \(\d/m,
   json: /^\{(?:"Time":"[^"]*",|"ImportPath":"[^"]*",)?"Action":"(?:start|run|output|pass|fail|build-output)"/m,
   start: (tally) => new GoTest(tally),

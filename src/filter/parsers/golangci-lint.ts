@@ -47,6 +47,7 @@ export const golangciLint: Parser = {
   name: "golangci-lint",
   description: "golangci-lint: a line for each issue of its JSON report",
   command: /^golangci-lint\b/,
+  exclusive: /^golangci-lint\b/,
   content: START,
   json: START,
   start: () => ({

@@ -2,7 +2,7 @@ import type { Stage, Tally } from "../stage";
 import { eslint } from "./eslint";
 import { goTest } from "./go-test";
 import { golangciLint } from "./golangci-lint";
-import { rspecOutline } from "./rspec";
+import { rspecOutline, specOutline } from "./outline";
 import { tap } from "./tap";
 import { tsc } from "./tsc";
 
@@ -12,6 +12,8 @@ export interface Parser {
   description: string;
   /** Claims a command, as `Speaker.line` has it. */
   command: RegExp;
+  /** The commands on which it outranks a user's filters. */
+  exclusive?: RegExp;
   /** Recognises the tool's text, whatever ran it. */
   content: RegExp;
   /** Recognises a machine format of the tool's that is too wordy to pass on. */
@@ -19,4 +21,4 @@ export interface Parser {
   start(tally: Tally): Stage;
 }
 
-export const PARSERS: Parser[] = [eslint, goTest, golangciLint, rspecOutline, tap, tsc];
+export const PARSERS: Parser[] = [eslint, goTest, golangciLint, rspecOutline, specOutline, tap, tsc];

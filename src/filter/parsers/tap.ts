@@ -12,6 +12,7 @@ export const tap: Parser = {
     /** The indentation of a passed test's YAML block, while inside one. */
     let block: string | undefined;
     let afterPass = false;
+    let lastFailed = false;
     const isNoise = (line: string, next: string): boolean => {
       if (block !== undefined && line.startsWith(block)) {
         if (line === `${block}...`) block = undefined;
@@ -19,9 +20,10 @@ export const tap: Parser = {
       }
       block = afterPass ? /^(\s+)---$/.exec(line)?.[1] : undefined;
       afterPass = PASSED.test(line);
-      const headsPass =
-        /^\s*# (?!tests |pass |fail |Looks like )/.test(line) && PASSED.test(next) && !/^\s*# {2}/.test(line);
-      return afterPass || headsPass || block !== undefined;
+      lastFailed = !afterPass && (lastFailed || /^\s*not ok\b/.test(line));
+      // A comment heads the next test, unless it explains the one that just failed.
+      const isHeading = (lastFailed ? /^\s*# Subtest: / : /^\s*# (?! |tests |pass |fail |Looks like )/).test(line);
+      return afterPass || block !== undefined || (isHeading && PASSED.test(next));
     };
     return { push: (lines) => without(lines, tally, (line, at) => isNoise(line, lines[at + 1] ?? "")) };
   },

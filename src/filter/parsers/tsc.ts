@@ -9,6 +9,7 @@ export const tsc: Parser = {
   name: "tsc",
   description: "tsc: each error with its explanation and related places, in one form",
   command: /^(?:tsc|vue-tsc|tsgo)(?: |$)/,
+  exclusive: /^tsc(?: |$)/,
   content: /(?:\):| -) error TS\d+: /,
   start(tally) {
     let inReport = false;
