@@ -5,6 +5,7 @@ import { defineCommand } from "./command";
 import { runHeadless } from "./headless";
 import { MAIN_FLAGS } from "./main-flags";
 import { isTerminal, print, warn } from "./output";
+import { lookForUpdate } from "./release/notice";
 
 export const mainCommand = defineCommand({
   name: "",
@@ -24,9 +25,8 @@ Exit codes: 0 done, 1 failed or stopped, 2 bad usage, 128+n ended by signal n.`,
       throw new PandoError("usage", "--yolo contradicts --permission.");
     const hasTask = flags.prompt !== undefined || flags.goal !== undefined || flags.stdin || env.PANDO_PROMPT;
     if (hasTask || !isTerminal(0) || !isTerminal(1)) return runHeadless(invocation);
-    const exited = (await import("./interactive")).runInteractive(invocation);
-    const notice = import("./release/update").then(({ updateNotice }) => updateNotice(env, invocation.signal));
-    const code = await exited;
+    const notice = lookForUpdate(invocation);
+    const code = await (await import("./interactive")).runInteractive(invocation);
     const line = await within(0, notice);
     if (line) warn(line);
     return code;

@@ -16,6 +16,7 @@ export const MAIN_FLAGS = {
   quiet: { short: "q", description: "Show no progress" },
   model: { short: "m", value: "MODEL", description: "The model, as <provider>.<id>" },
   effort: { value: "LEVEL", choices: EFFORTS, description: "How hard it thinks" },
+  persona: { value: "NAME", description: "Work as this persona" },
   permission: { value: "MODE", choices: PERMISSION_MODES, description: "What it may do unasked" },
   yolo: { aliases: ["allow-all-tools"], description: "The same as --permission max" },
   continue: { description: "Go on with the project's last session" },
@@ -42,6 +43,7 @@ export function sessionConfigOf(flags: MainFlags): SessionConfig {
   return {
     model: flags.model,
     effort: flags.effort,
+    persona: flags.persona,
     mode: flags.yolo ? "max" : flags.permission,
     limits: hasLimits ? limits : undefined,
   };

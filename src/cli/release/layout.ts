@@ -11,3 +11,6 @@ export const binaryName = (platform: Platform): string => (platform.startsWith("
 
 export const THIS_PLATFORM =
   `${process.platform === "win32" ? "windows" : process.platform}-${process.arch}` as Platform;
+
+/** The address, if the build was given one. */
+export const BUILT_URL = process.env.PANDO_BUILT_RELEASE_URL;

@@ -5,10 +5,8 @@ import { readState, writeAtomically, writeState } from "../../platform/files";
 import { randomId } from "../../platform/ids";
 import { cacheDirectory, type Env, realPath } from "../../platform/paths";
 import { messageOf, PandoError } from "../../protocol/errors";
-import { archiveName, binaryName, CHECKSUMS, THIS_PLATFORM, VERSION_FILE } from "./layout";
+import { archiveName, binaryName, BUILT_URL, CHECKSUMS, THIS_PLATFORM, VERSION_FILE } from "./layout";
 
-/** Set by the build. */
-const BUILT_URL = process.env.PANDO_BUILT_RELEASE_URL;
 const DAY_MS = 86_400_000;
 const CHECK_MS = 15_000;
 const BACKGROUND_CHECK_MS = 3000;
@@ -89,16 +87,11 @@ function replaceOnWindows(fresh: string, folder: string): void {
   }
 }
 
-/** In a released build, at most once a day and briefly: a line for the user if there is a newer version. Never throws. */
+/** At most once a day and briefly: a line for the user if there is a newer version. */
 export async function updateNotice(env: Env, signal: AbortSignal): Promise<string | undefined> {
-  if (!BUILT_URL || env.PANDO_NO_UPDATE_CHECK) return undefined;
-  try {
-    const file = join(cacheDirectory(env), "update-check.json");
-    if (Math.abs(Date.now() - (readState<{ at: number }>(file)?.at ?? 0)) < DAY_MS) return undefined;
-    writeState(file, { at: Date.now() });
-    const newer = await newerVersion(env, signal, BACKGROUND_CHECK_MS);
-    return newer && `Version ${newer} is out; you have ${version}. "pando update" installs it.`;
-  } catch {
-    return undefined;
-  }
+  const file = join(cacheDirectory(env), "update-check.json");
+  if (Math.abs(Date.now() - (readState<{ at: number }>(file)?.at ?? 0)) < DAY_MS) return undefined;
+  writeState(file, { at: Date.now() });
+  const newer = await newerVersion(env, signal, BACKGROUND_CHECK_MS);
+  return newer && `Version ${newer} is out; you have ${version}. "pando update" installs it.`;
 }
