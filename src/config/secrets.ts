@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { configDirectory, type Env } from "../platform/paths";
+import { messageOf } from "../protocol/errors";
 import { Settings } from "../protocol/settings";
 import { extract } from "./layer";
 
@@ -22,6 +23,9 @@ const leaves = (value: unknown): string[] =>
 export class Secrets {
   private readonly values = new Set<string>();
   private readonly referenced = new Set<string>();
+  /** The encrypted values in the settings, with the keys at which they stand. */
+  private readonly sealed = new Map<string, string>();
+  private readonly opened = new Map<string, Promise<string>>();
 
   constructor(
     private readonly settings: Settings,
@@ -29,9 +33,12 @@ export class Secrets {
   ) {
     const configured = new Map<string, unknown>();
     extract(Settings, settings, (shape) => shape.secret === true, configured);
-    for (const value of leaves([...configured.values()])) {
-      if (value.startsWith("env:")) this.referenced.add(value.slice(4));
-      else this.add(value);
+    for (const [key, setting] of configured) {
+      for (const value of leaves(setting)) {
+        if (value.startsWith("env:")) this.referenced.add(value.slice(4));
+        else if (isEncrypted(value)) this.sealed.set(value, key);
+        else this.add(value);
+      }
     }
     for (const name in env) if (this.isCredential(name)) this.add(env[name]);
   }
@@ -49,9 +56,18 @@ export class Secrets {
   /** Like `resolve`, and decrypts an `age1:` value, which is redacted from then on. Throws if that fails. */
   async reveal(value: string | undefined): Promise<string | undefined> {
     if (!value || !isEncrypted(value)) return this.resolve(value);
-    const plain = await (await import("./age")).decrypt(this.keyFolder, value.slice(ENCRYPTED.length));
+    const decrypt = async () => (await import("./age")).decrypt(this.keyFolder, value.slice(ENCRYPTED.length));
+    const plain = await this.opened.getOrInsertComputed(value, decrypt);
     this.add(plain);
     return plain;
+  }
+
+  /** Decrypts every secret in the settings, so that `redact` knows it. Returns a message for each that it could not. */
+  async revealAll(): Promise<string[]> {
+    const problems: string[] = [];
+    for (const [value, key] of this.sealed)
+      await this.reveal(value).catch((error: unknown) => problems.push(`${key}: ${messageOf(error)}`));
+    return problems;
   }
 
   /** A secret as it is saved. References and encrypted values stay as they are. */

@@ -1,4 +1,4 @@
-import { sleep } from "../platform/async";
+import { abortable, sleep } from "../platform/async";
 import { durationMs } from "../protocol/settings/setting";
 import type { Settings } from "../protocol/settings";
 import { noUsage, promptTokens, type Usage } from "../protocol/parts";
@@ -18,7 +18,11 @@ export interface CallOptions {
   limits: Settings["requests"];
   signal: AbortSignal;
   onDelta?: StreamSink["delta"];
+  onCall?: StreamSink["call"];
+  onAlive?: StreamSink["alive"];
   onWarning?: StreamSink["warn"];
+  /** A reply with nothing in it is returned, not taken for a failure. */
+  allowEmpty?: boolean;
   /** The deltas so far are void. */
   onRetry?(retry: { attempt: number; reason: string; delayMs: number }): void;
 }
@@ -33,7 +37,7 @@ export interface PricedReply extends Omit<Reply, "cost"> {
 /** Repeats work on an account that failed for a passing reason. `attempt` gets the account, authorized. */
 export async function withRetries<T>(
   account: Account,
-  { limits, signal, onRetry }: CallOptions,
+  { maxRetries, signal, onRetry }: Pick<CallOptions, "signal" | "onRetry"> & { maxRetries: number },
   attempt: (account: Account) => Promise<T>,
 ): Promise<T> {
   let renewedAt = 0;
@@ -48,7 +52,7 @@ export async function withRetries<T>(
         renewedAt = count + 1;
         continue;
       }
-      if (count > Math.min(RETRIES[error.code] ?? 0, limits.maxRetries)) throw error;
+      if (count > Math.min(RETRIES[error.code] ?? 0, maxRetries)) throw error;
       const backOff = Math.min(FIRST_DELAY_MS * 2 ** (count - 1), LONGEST_DELAY_MS) * (0.75 + Math.random() / 4);
       const delayMs = Math.round(error.retryAfterMs ?? backOff);
       onRetry?.({ attempt: count, reason: error.message, delayMs });
@@ -60,7 +64,9 @@ export async function withRetries<T>(
 /** Gets one whole reply. It knows nothing of sessions. */
 export async function callModel(request: ModelRequest, options: CallOptions): Promise<PricedReply> {
   const { account, facts } = request.model;
-  const reply = await withRetries(account, options, (authorized) => attemptOnce(request, authorized, options));
+  const reply = await withRetries(account, { ...options, ...options.limits }, (authorized) =>
+    attemptOnce(request, authorized, options),
+  );
   const usage = reply.usage && promptTokens(reply.usage) ? reply.usage : estimateUsage(request, reply.parts);
   return { ...reply, usage, cost: reply.cost ?? costOf(usage, facts.prices) };
 }
@@ -89,16 +95,19 @@ async function attemptOnce(request: ModelRequest, account: Account, options: Cal
   let timer = watch("firstByteTimeout");
   let begun = false;
   const alive = () => {
+    options.onAlive?.();
     if (begun) return void timer?.refresh();
     begun = true;
     clearTimeout(timer);
     timer = watch("idleTimeout");
   };
+  const sink = { alive, delta, warn, call: options.onCall };
   signal.addEventListener("abort", stop);
   try {
-    const reply = await adapter.stream(fit(request, account, warn), { alive, delta, warn }, control.signal);
+    const reply = await abortable(adapter.stream(fit(request, account, warn), sink, control.signal), control.signal);
     const hasContent = reply.parts.some((part) => part.type === "call" || (part.type === "text" && part.text.trim()));
-    if (!hasContent && reply.stop === "end") throw new ProviderError("server", "The model's reply was empty");
+    if (!hasContent && reply.stop === "end" && !options.allowEmpty)
+      throw new ProviderError("server", "The model's reply was empty");
     return reply;
   } catch (error) {
     const cause: unknown = control.signal.aborted ? control.signal.reason : error;

@@ -6,7 +6,6 @@ import { ADAPTERS } from "./vendors";
 /** Within every provider's limit on one request. */
 const BATCH = 64;
 const TIMEOUT_MS = 120_000;
-const LIMITS = { maxRetries: 3, firstByteTimeout: "0", idleTimeout: "0", totalTimeout: "0" };
 
 /** One vector for each text, in order. */
 export async function embed(
@@ -14,6 +13,7 @@ export async function embed(
   model: string,
   texts: string[],
   signal: AbortSignal,
+  { maxRetries = 3, dimensions }: { maxRetries?: number; dimensions?: number } = {},
 ): Promise<Embeddings> {
   const adapter = await ADAPTERS[account.vendor.wire]();
   if (!adapter.embed)
@@ -24,8 +24,12 @@ export async function embed(
   const all: Embeddings = { vectors: [], tokens: 0 };
   for (let at = 0; at < texts.length; at += BATCH) {
     const batch = texts.slice(at, at + BATCH).map((text) => text.toWellFormed());
-    const { vectors, tokens } = await withRetries(account, { limits: LIMITS, signal }, (authorized) =>
-      adapter.embed!(authorized, model, batch, AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)])),
+    const { vectors, tokens } = await withRetries(account, { maxRetries, signal }, (authorized) =>
+      adapter.embed!(
+        authorized,
+        { model, input: batch, dimensions },
+        AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
+      ),
     );
     if (vectors.length !== batch.length || vectors.some((vector) => !vector.length))
       throw new PandoError(

@@ -112,6 +112,9 @@ export function toProviderError(error: unknown, account: Account): PandoError {
     );
   }
   if (status === 429) return new ProviderError("rate_limit", said, status, wait);
+  // llama.cpp has status 500 for some requests that it will never take.
+  if (status === 500 && /is not supported|requires --jinja/.test(said))
+    return new ProviderError("bad_request", said, status);
   if (status >= 500 || status === 408 || status === 409) {
     return new ProviderError("server", said, status, wait && Math.min(wait, LONGEST_WAIT_MS));
   }

@@ -68,6 +68,19 @@ function nearestEffort({ facts, account }: Model, wanted: Effort): Effort | unde
     .sort((a, b) => distance(a) - distance(b))[0];
 }
 
+function* unmetWishes({
+  model: { wire },
+  toolChoice = "auto",
+  parallelCalls,
+  format,
+}: ModelRequest): Generator<string> {
+  if (wire.startsWith("openai")) return;
+  if (parallelCalls === false && wire !== "anthropic") yield "one call at a time";
+  if (toolChoice === "none" ? wire === "bedrock" : toolChoice !== "auto" && wire === "ollama")
+    yield "that choice of tool";
+  if (format && !format.schema && (wire === "anthropic" || wire === "bedrock")) yield "JSON without a schema";
+}
+
 /** Makes a request acceptable to its model, and tells `warn` of each wish that it had to change. */
 export function fit(request: ModelRequest, account: Account, warn: (text: string) => void): FittedRequest {
   const { model } = request;
@@ -83,5 +96,8 @@ export function fit(request: ModelRequest, account: Account, warn: (text: string
     if (generation[key] !== undefined) warn(`${model.name} does not take ${key} here, so it is left out.`);
     delete generation[key];
   }
-  return { ...request, account, effort, generation, messages: request.messages.map(messageFor(model)) };
+  const choices = request.tools.length ? {} : { toolChoice: undefined, parallelCalls: undefined };
+  for (const wish of unmetWishes({ ...request, ...choices }))
+    warn(`The API of ${model.name} cannot be asked for ${wish}.`);
+  return { ...request, ...choices, account, effort, generation, messages: request.messages.map(messageFor(model)) };
 }

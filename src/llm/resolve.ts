@@ -1,6 +1,6 @@
 import { PandoError } from "../protocol/errors";
 import type { ModelFacts } from "../protocol/models";
-import { type AccountEntry, accountEntries, findEntry, fromVariables, openAccount } from "./accounts";
+import { type AccountEntry, accountEntries, findEntry, fromVariables, openAccount, requireEntry } from "./accounts";
 import { joinFacts } from "./catalogue/format";
 import type { Account, ListedModel, Model, ModelSource } from "./types";
 import type { Wire } from "./vendors";
@@ -31,6 +31,8 @@ export async function resolveModel(
   const [prefix = "", ...rest] = name?.trim().split(".") ?? [];
   const named = prefix ? findEntry(source, prefix) : undefined;
   const given = named ? rest.join(".") : name?.trim();
+  // A bare id has a dot only in its version. Anything else would send the conversation to a provider that was not meant.
+  if (!named && /^[a-z_-]+\.[a-z]/i.test(name ?? "")) requireEntry(source, prefix);
   const account = named ? await openAccount(source, named) : await defaultAccount(source, given);
   const vendorName = catalogueName(account);
 

@@ -5,6 +5,10 @@ import type { StreamSink } from "./types";
 /** Options for the SDKs' clients: retries and time limits are Pando's own, so theirs and Bun's are off. */
 export const SDK_OPTIONS = { maxRetries: 0, timeout: 2 ** 31 - 1, fetchOptions: { timeout: false } as object };
 
+/** `fetch` without Bun's own limit on silence. */
+export const patientFetch = (input: Parameters<typeof fetch>[0], init?: RequestInit): Promise<Response> =>
+  fetch(input, { ...init, ...SDK_OPTIONS.fetchOptions });
+
 /**
  * Gives each JSON event of a response to `handle`. The SDKs' own iterators cost several times as much a delta, and
  * hide the keep-alive comments that the idle limit needs to see.

@@ -2,7 +2,7 @@ import type { Secrets } from "../config/secrets";
 import type { Env } from "../platform/paths";
 import type { EventOf } from "../protocol/events";
 import type { ModelFacts } from "../protocol/models";
-import type { AssistantPart, ImagePart, ToolSpec, Usage, UserPart } from "../protocol/parts";
+import type { AssistantPart, CallPart, ImagePart, ToolSpec, Usage, UserPart } from "../protocol/parts";
 import type { Effort, Generation } from "../protocol/session";
 import type { Settings } from "../protocol/settings";
 import type { Vendor, Wire } from "./vendors";
@@ -62,6 +62,11 @@ export interface ModelRequest {
   messages: Message[];
   effort?: Effort;
   generation?: Generation;
+  toolChoice?: "auto" | "none" | "required" | { name: string };
+  /** False asks for at most one call in a reply. */
+  parallelCalls?: boolean;
+  /** The reply is to be JSON: of this schema, or else any object. */
+  format?: { schema?: Record<string, unknown>; name?: string; strict?: boolean };
   /** The same for requests that share a prefix. Without one, nothing is paid for writing a cache. */
   cacheKey?: string;
   /** A person's message is what causes this request. Copilot bills by it. */
@@ -85,6 +90,8 @@ export interface Reply {
 
 export interface StreamSink {
   delta(channel: "text" | "reasoning", text: string): void;
+  /** A call has started, with "", or its arguments have grown. It is the object that the reply will hold. */
+  call?(call: CallPart, fragment: string): void;
   /** Bytes arrived, if only a keep-alive. */
   alive(): void;
   /** Something that the user should know, though the request goes on. */
@@ -92,6 +99,13 @@ export interface StreamSink {
 }
 
 export type ListedModel = ModelFacts & { id: string };
+
+export interface EmbedRequest {
+  model: string;
+  input: string[];
+  /** For models whose vectors can be shortened. */
+  dimensions?: number;
+}
 
 export interface Embeddings {
   vectors: Float32Array[];
@@ -103,5 +117,5 @@ export interface Embeddings {
 export interface Adapter {
   stream(request: FittedRequest, sink: StreamSink, signal: AbortSignal): Promise<Reply>;
   listModels?(account: Account, signal: AbortSignal): Promise<ListedModel[]>;
-  embed?(account: Account, model: string, texts: string[], signal: AbortSignal): Promise<Embeddings>;
+  embed?(account: Account, request: EmbedRequest, signal: AbortSignal): Promise<Embeddings>;
 }

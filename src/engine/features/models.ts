@@ -1,10 +1,17 @@
 import { conversation } from "../../context/conversation";
 import type { Feature } from "../../context/feature";
+import { warnOnce } from "../../context/warnings";
 import { textOf } from "../../protocol/parts";
 
+const frontEnd = () => ({ longLived: false });
+
+/** Only where someone will see them: a one-shot never pays for a title. */
 const titles: Feature = {
+  startBackground: (project) => void (project.use(frontEnd).longLived = true),
+
   /** A first message that is short enough to be the title stays it, and costs no request. */
   async afterDelivery(session, [item]) {
+    if (!session.project.use(frontEnd).longLived) return;
     const { title = "", runtime = "native" } = session.state.config;
     if (!session.attended || session.parent || runtime !== "native" || item?.from !== "user" || item.label) return;
     if (!title.endsWith("…") || session.fold(conversation).said.length > 1) return;
@@ -23,4 +30,17 @@ const images: Feature = {
   },
 };
 
-export const modelsFeatures: Feature[] = [titles, images];
+/** A saved secret can be redacted only once it is decrypted, whether or not this session uses it. */
+const savedSecrets: Feature = {
+  async prompt(session, item) {
+    const { secrets } = session.project;
+    for (const problem of await secrets.revealAll()) warnOnce(session, problem);
+    const parts = item.parts.map((part) =>
+      part.type === "text" ? { ...part, text: secrets.redact(part.text) } : part,
+    );
+    return { ...item, parts };
+  },
+  beforeTool: async ({ session }) => void (await session.project.secrets.revealAll()),
+};
+
+export const modelsFeatures: Feature[] = [titles, images, savedSecrets];

@@ -5,7 +5,7 @@ import { argumentsOf } from "../../client/text";
 import { type AssistantPart, noUsage, type UserPart } from "../../protocol/parts";
 import { streamError } from "../errors";
 import { readEvents, SDK_OPTIONS, unfinished } from "../sse";
-import type { Account, Adapter, Message, Reply } from "../types";
+import type { Account, Adapter, FittedRequest, Message, Reply } from "../types";
 import { claudeThinking, withCacheMarkers } from "./claude";
 import { memo } from "./memo";
 
@@ -56,9 +56,16 @@ const marked = (turn: Turn): Turn => ({
   content: turn.content.with(-1, { ...turn.content.at(-1)!, ...CACHE }),
 });
 
+function toolChoiceOf({ toolChoice, parallelCalls }: FittedRequest): Api.ToolChoice | undefined {
+  if (toolChoice === "none") return { type: "none" };
+  const single = parallelCalls === false ? { disable_parallel_tool_use: true } : undefined;
+  if (typeof toolChoice === "object") return { type: "tool", ...toolChoice, ...single };
+  return toolChoice === "required" ? { type: "any", ...single } : single && { type: "auto", ...single };
+}
+
 export const anthropic: Adapter = {
   async stream(request, sink, signal) {
-    const { model, account, system, tools, generation, cacheKey } = request;
+    const { model, account, system, tools, generation, cacheKey, format } = request;
     const { maxTokens, fields } = claudeThinking(request);
     const turns = request.messages.map(toWire);
     const body: Api.MessageCreateParamsStreaming = {
@@ -66,6 +73,10 @@ export const anthropic: Adapter = {
       stream: true,
       max_tokens: maxTokens,
       ...fields,
+      ...(format?.schema && {
+        output_config: { ...fields.output_config, format: { type: "json_schema", schema: format.schema } },
+      }),
+      tool_choice: toolChoiceOf(request),
       tools: tools.length
         ? tools.map(({ name, description, parameters }) => ({
             name,
@@ -107,13 +118,16 @@ export const anthropic: Adapter = {
           if (block.type === "thinking") blocks[event.index] = { type: "reasoning", text: block.thinking };
           if (block.type === "redacted_thinking")
             blocks[event.index] = { type: "reasoning", text: "", opaque: { redacted: block.data } };
-          if (block.type === "tool_use")
-            blocks[event.index] = { type: "call", id: block.id, name: block.name, input: "" };
-          return;
+          if (block.type !== "tool_use") return;
+          const call = (blocks[event.index] = { type: "call", id: block.id, name: block.name, input: "" } as const);
+          return sink.call?.(call, "");
         }
         case "content_block_delta": {
           const [block, delta] = [blocks[event.index], event.delta];
-          if (block?.type === "call" && delta.type === "input_json_delta") block.input += delta.partial_json;
+          if (block?.type === "call" && delta.type === "input_json_delta" && delta.partial_json) {
+            block.input += delta.partial_json;
+            sink.call?.(block, delta.partial_json);
+          }
           if (block?.type === "reasoning" && delta.type === "signature_delta")
             block.opaque = { signature: String(block.opaque?.signature ?? "") + delta.signature };
           if (block?.type === "reasoning" && delta.type === "thinking_delta") {

@@ -4,7 +4,7 @@ import { argumentsOf } from "../../client/text";
 import { messageOf } from "../../protocol/errors";
 import { type AssistantPart, noUsage, type UserPart } from "../../protocol/parts";
 import { ProviderError } from "../errors";
-import { unfinished } from "../sse";
+import { patientFetch, unfinished } from "../sse";
 import type { Account, Adapter, FittedRequest, Message, Reply, StreamSink } from "../types";
 import { claudeThinking, withCacheMarkers } from "./claude";
 import { memo } from "./memo";
@@ -38,7 +38,7 @@ const clientFor = memo(({ baseUrl, apiKey, headers, region, profile, env }: Acco
     endpoint: baseUrl || undefined,
     maxAttempts: 1,
     // Unlike the SDK's own handler, fetch honours the proxy variables.
-    requestHandler: new FetchHttpHandler({ requestInit: () => ({ timeout: false }) as RequestInit }),
+    requestHandler: new FetchHttpHandler({ customFetch: patientFetch as typeof fetch }),
   });
   client.middlewareStack.add(
     (next) => (args) => {
@@ -106,7 +106,7 @@ function convert(message: Message, asText: boolean): Api.Message {
 const toWire = memo((message: Message) => convert(message, false));
 
 function commandFor(request: FittedRequest, sink: StreamSink): Api.ConverseStreamCommand {
-  const { model, system, tools, messages, generation, cacheKey, effort } = request;
+  const { model, system, tools, messages, generation, cacheKey, effort, toolChoice, format } = request;
   const isClaude = model.id.includes("anthropic.");
   if (effort && !isClaude)
     sink.warn(`On Bedrock, Pando sets the reasoning effort only for Claude, not for ${model.id}.`);
@@ -119,13 +119,21 @@ function commandFor(request: FittedRequest, sink: StreamSink): Api.ConverseStrea
   const specs = tools.map(({ name, description, parameters }) => ({
     toolSpec: { name, description: description || name, inputSchema: { json: parameters as Document } },
   }));
+  const forced =
+    typeof toolChoice === "object" ? { tool: toolChoice } : toolChoice === "required" ? { any: {} } : undefined;
   return new Api.ConverseStreamCommand({
     modelId: model.id,
     system: system ? [{ text: system }, ...(caches ? [CACHE_POINT] : [])] : undefined,
     messages: caches
       ? withCacheMarkers(turns, (turn) => ({ ...turn, content: [...turn.content!, CACHE_POINT] }))
       : turns,
-    toolConfig: specs.length ? { tools: specs } : undefined,
+    toolConfig: specs.length ? { tools: specs, toolChoice: forced } : undefined,
+    outputConfig: format?.schema && {
+      textFormat: {
+        type: "json_schema",
+        structure: { jsonSchema: { name: format.name, schema: JSON.stringify(format.schema) } },
+      },
+    },
     inferenceConfig: {
       maxTokens,
       temperature: generation.temperature,
@@ -142,7 +150,10 @@ function addDelta(blocks: (AssistantPart | undefined)[], event: Api.ContentBlock
     type: thought ? "reasoning" : "text",
     text: "",
   });
-  if (block.type === "call") return void (block.input += toolUse?.input ?? "");
+  if (block.type === "call") {
+    block.input += toolUse?.input ?? "";
+    return void (toolUse?.input && sink.call?.(block, toolUse.input));
+  }
   const piece = text ?? thought?.text;
   if (piece) {
     block.text += piece;
@@ -159,14 +170,11 @@ async function stream(request: FittedRequest, sink: StreamSink, abortSignal: Abo
   let stop: string | undefined;
   for await (const { contentBlockStart: start, contentBlockDelta, messageStop, metadata } of response.stream ?? []) {
     sink.alive();
-    const call = start?.start?.toolUse;
-    if (call)
-      blocks[start.contentBlockIndex ?? 0] = {
-        type: "call",
-        id: call.toolUseId ?? "",
-        name: call.name ?? "",
-        input: "",
-      };
+    if (start?.start?.toolUse) {
+      const { toolUseId: id = "", name = "" } = start.start.toolUse;
+      const call = (blocks[start.contentBlockIndex ?? 0] = { type: "call", id, name, input: "" } as const);
+      sink.call?.(call, "");
+    }
     if (contentBlockDelta) addDelta(blocks, contentBlockDelta, sink);
     stop = messageStop?.stopReason ?? stop;
     if (!metadata?.usage) continue;

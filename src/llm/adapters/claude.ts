@@ -15,12 +15,14 @@ function midTurnWithoutThinking(messages: Message[]): boolean {
   return first?.role === "assistant" && !(first.parts[0]?.type === "reasoning" && first.parts[0].opaque);
 }
 
-export function claudeThinking({ model: { facts }, effort, generation, messages }: FittedRequest): {
+export function claudeThinking({ model: { facts }, effort, generation, messages, toolChoice }: FittedRequest): {
   maxTokens: number;
   fields: Pick<Api.MessageCreateParams, "thinking" | "output_config">;
 } {
   const maxTokens = generation.maxTokens ?? Math.min(facts.maxOutput ?? CAUTIOUS_MAX_TOKENS, USUAL_MAX_TOKENS);
   if (effort === "none") return { maxTokens, fields: { thinking: { type: "disabled" } } };
+  // A call cannot be forced on a model that has been asked to think.
+  if (toolChoice === "required" || typeof toolChoice === "object") return { maxTokens, fields: {} };
   if (facts.thinkingBudget) {
     const budget_tokens = effort ? thinkingBudget(effort, maxTokens) : 0;
     const thinks = budget_tokens >= SMALLEST_BUDGET && !midTurnWithoutThinking(messages);

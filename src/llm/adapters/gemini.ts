@@ -4,7 +4,7 @@ import { messageOf } from "../../protocol/errors";
 import type { AssistantPart, ToolSpec, Usage, UserPart } from "../../protocol/parts";
 import { ProviderError } from "../errors";
 import { thinkingBudget } from "../fit";
-import { unfinished } from "../sse";
+import { patientFetch, unfinished } from "../sse";
 import type { Account, Adapter, FittedRequest, ListedModel, Message, Reply, StreamSink } from "../types";
 import { geminiSchema } from "./gemini-schema";
 import { memo } from "./memo";
@@ -15,9 +15,11 @@ const NO_SIGNATURE = "skip_thought_signature_validator";
 const REFUSED = /SAFETY|RECITATION|BLOCKLIST|PROHIBITED|SPII|MODEL_ARMOR/;
 const BOTCHED = /MALFORMED|TOOL_CALL/;
 
-const clientFor = memo(({ vendor, baseUrl, apiKey, headers, projectId, region, env }: Account) => {
-  const httpOptions = { baseUrl: baseUrl || undefined, headers };
-  if (vendor.auth !== "google") return new Api.GoogleGenAI({ vertexai: false, apiKey, httpOptions });
+const clientFor = memo(({ vendor, baseUrl, apiKey, headers, apiVersion, projectId, region, env }: Account) => {
+  const httpOptions = { baseUrl: baseUrl || undefined, headers, ...(apiVersion && { apiVersion }) };
+  // Preview models are only in the beta API.
+  if (vendor.auth !== "google")
+    return new Api.GoogleGenAI({ vertexai: false, apiVersion: "v1beta", apiKey, httpOptions });
   const googleAuthOptions = { keyFilename: env.GOOGLE_APPLICATION_CREDENTIALS };
   const location = projectId && (region ?? "global");
   return new Api.GoogleGenAI({ vertexai: true, apiKey, project: projectId, location, googleAuthOptions, httpOptions });
@@ -92,6 +94,12 @@ function thinkingConfig({ model: { facts }, effort, generation }: FittedRequest)
   };
 }
 
+function callingConfig(choice: NonNullable<FittedRequest["toolChoice"]>): Api.FunctionCallingConfig {
+  const { AUTO, NONE, ANY } = Api.FunctionCallingConfigMode;
+  if (typeof choice === "object") return { mode: ANY, allowedFunctionNames: [choice.name] };
+  return { mode: { auto: AUTO, none: NONE, required: ANY }[choice] };
+}
+
 function addPart(
   parts: AssistantPart[],
   { functionCall, text = "", thought, thoughtSignature }: Api.Part,
@@ -129,7 +137,7 @@ function toUsage(counts: Api.GenerateContentResponseUsageMetadata): Usage {
 
 /** The SDK shows only whole events, and leaves Bun's own time limit on. */
 const watchedFetch = (sink: StreamSink) => async (input: Parameters<typeof fetch>[0], init?: RequestInit) => {
-  const response = await fetch(input, { ...init, timeout: false } as RequestInit);
+  const response = await patientFetch(input, init);
   const watcher = new TransformStream<Uint8Array, Uint8Array>({
     transform(bytes, controller) {
       sink.alive();
@@ -140,7 +148,7 @@ const watchedFetch = (sink: StreamSink) => async (input: Parameters<typeof fetch
 };
 
 async function stream(request: FittedRequest, sink: StreamSink, abortSignal: AbortSignal): Promise<Reply> {
-  const { model, account, system, tools, messages, generation } = request;
+  const { model, account, system, tools, messages, generation, toolChoice, format } = request;
   const declared = tools.map(declare);
   for (const problem of declared) if (typeof problem === "string") sink.warn(problem);
   const functionDeclarations = declared.filter((each) => typeof each !== "string");
@@ -152,6 +160,9 @@ async function stream(request: FittedRequest, sink: StreamSink, abortSignal: Abo
       httpOptions: { fetch: watchedFetch(sink), extraBody: generation.params },
       systemInstruction: system || undefined,
       tools: functionDeclarations.length ? [{ functionDeclarations }] : undefined,
+      toolConfig: toolChoice && { functionCallingConfig: callingConfig(toolChoice) },
+      responseMimeType: format && "application/json",
+      responseJsonSchema: format?.schema,
       thinkingConfig: thinkingConfig(request),
       maxOutputTokens: generation.maxTokens,
       temperature: generation.temperature,
@@ -196,10 +207,10 @@ export const gemini: Adapter = {
     return models;
   },
 
-  async embed(account, model, texts, abortSignal) {
-    const contents = texts.map((text) => ({ role: "user", parts: [{ text }] }));
+  async embed(account, { model, input, dimensions }, abortSignal) {
+    const contents = input.map((text) => ({ role: "user", parts: [{ text }] }));
     const { embeddings = [] } = await clientFor(account)
-      .models.embedContent({ model, contents, config: { abortSignal } })
+      .models.embedContent({ model, contents, config: { abortSignal, outputDimensionality: dimensions } })
       .catch(rethrow);
     return { vectors: embeddings.map(({ values = [] }) => Float32Array.from(values)), tokens: 0 };
   },

@@ -3,7 +3,7 @@ import { argumentsOf } from "../../client/text";
 import { type CallPart, noUsage, textOf } from "../../protocol/parts";
 import { httpError, streamError } from "../errors";
 import { windowOf } from "../resolve";
-import { unfinished } from "../sse";
+import { patientFetch, unfinished } from "../sse";
 import { requestTokens } from "../tokens";
 import type { Account, Adapter, ListedModel, Message } from "../types";
 import { memo } from "./memo";
@@ -37,13 +37,12 @@ async function post(
   body: object | undefined,
   signal: AbortSignal,
 ) {
-  const response = await fetch(`${baseUrl}/api/${path}`, {
+  const response = await patientFetch(`${baseUrl}/api/${path}`, {
     method: body ? "POST" : "GET",
     headers: { "content-type": "application/json", ...(apiKey && { authorization: `Bearer ${apiKey}` }), ...headers },
     body: body && JSON.stringify(body),
     signal,
-    timeout: false,
-  } as RequestInit);
+  });
   if (!response.ok) throw await httpError(response);
   return response;
 }
@@ -97,14 +96,16 @@ async function describe(account: Account, id: string, signal: AbortSignal): Prom
 /** Ollama's own API, as only that takes a context size. */
 export const ollama: Adapter = {
   async stream(request, sink, signal) {
-    const { model, account, system, tools, messages, effort, generation } = request;
+    const { model, account, system, tools, messages, effort, generation, toolChoice, format } = request;
     const body = {
       model: model.id,
       stream: true,
       // Otherwise a prompt that is too long loses its start in silence.
       truncate: false,
       messages: [...(system ? [{ role: "system", content: system }] : []), ...messages.flatMap(toWire)],
-      tools: tools.length ? tools.map((tool) => ({ type: "function", function: tool })) : undefined,
+      format: format && (format.schema ?? "json"),
+      tools:
+        tools.length && toolChoice !== "none" ? tools.map((tool) => ({ type: "function", function: tool })) : undefined,
       // Only gpt-oss takes a level; the others refuse one.
       think: effort && effort !== "none" && (model.id.includes("gpt-oss") ? effort : true),
       options: {
@@ -161,8 +162,8 @@ export const ollama: Adapter = {
     return (await Promise.all(described)).flat();
   },
 
-  async embed(account, model, input, signal) {
-    const response = await post(account, "embed", { model, input }, signal);
+  async embed(account, request, signal) {
+    const response = await post(account, "embed", request, signal);
     const { embeddings = [], prompt_eval_count = 0 } = (await response.json()) as { embeddings?: number[][] } & Chunk;
     return { vectors: embeddings.map((values) => Float32Array.from(values)), tokens: prompt_eval_count };
   },

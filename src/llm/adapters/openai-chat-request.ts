@@ -95,7 +95,7 @@ function withCacheMarker(message: Wire): Wire {
 }
 
 export function chatBody(request: FittedRequest): Chat.ChatCompletionCreateParamsStreaming {
-  const { model, system, tools, effort, generation, cacheKey } = request;
+  const { model, system, tools, effort, generation, cacheKey, toolChoice, format } = request;
   const { vendor } = model.account;
   let messages: Wire[] = request.messages.flatMap(converterFor(model));
   if (system) messages.unshift({ role: "system", content: system });
@@ -113,6 +113,11 @@ export function chatBody(request: FittedRequest): Chat.ChatCompletionCreateParam
     stream: true,
     stream_options: vendor.usageUnasked ? undefined : { include_usage: true },
     tools: tools.length ? tools.map((tool) => ({ type: "function", function: tool })) : undefined,
+    tool_choice: typeof toolChoice === "object" ? { type: "function", function: toolChoice } : toolChoice,
+    parallel_tool_calls: request.parallelCalls,
+    response_format: format?.schema
+      ? { type: "json_schema", json_schema: { ...format, name: format.name ?? "reply" } }
+      : format && { type: "json_object" },
     messages,
     [vendor.maxTokensField ?? "max_tokens"]: generation.maxTokens,
     temperature: generation.temperature,

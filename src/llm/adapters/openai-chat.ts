@@ -4,7 +4,7 @@ import { argumentsOf } from "../../client/text";
 import type { CallPart, Usage } from "../../protocol/parts";
 import { streamError } from "../errors";
 import { readEvents, unfinished } from "../sse";
-import type { Adapter, Reply } from "../types";
+import type { Adapter, Reply, StreamSink } from "../types";
 import { chatBody } from "./openai-chat-request";
 import { clientFor, openaiEndpoints, requestHeaders } from "./openai-common";
 import { TextCollector } from "./text-collector";
@@ -34,7 +34,7 @@ interface Chunk {
 const STOPS: Record<string, Reply["stop"]> = { length: "length", content_filter: "refusal" };
 
 /** Servers differ in whether a fragment carries an index, an id, both or neither. */
-function callCollector() {
+function callCollector(sink: StreamSink) {
   const calls: CallPart[] = [];
   const byIndex = new Map<number | undefined, CallPart>();
   const isWhole = (call: CallPart) => Object.keys(argumentsOf(call.input)).length > 0 || call.input.trim() === "{}";
@@ -45,11 +45,16 @@ function callCollector() {
       call = undefined;
     if (!call) calls.push((call = { type: "call", id: "", name: "", input: "" }));
     byIndex.set(index, call);
+    const wasKnown = call.id && call.name;
     call.id ||= id ?? "";
     call.name ||= fn?.name ?? "";
     if (extra_content) call.opaque = { extra_content };
     const input: unknown = fn?.arguments ?? "";
-    call.input += typeof input === "string" ? input : JSON.stringify(input);
+    const fragment = typeof input === "string" ? input : JSON.stringify(input);
+    call.input += fragment;
+    if (!call.id || !call.name) return;
+    if (!wasKnown) sink.call?.(call, "");
+    if (wasKnown ? fragment : call.input) sink.call?.(call, wasKnown ? fragment : call.input);
   };
   return { calls, add };
 }
@@ -88,7 +93,7 @@ export const openaiChat: Adapter = {
       .asResponse();
 
     const collected = new TextCollector(sink);
-    const { calls, add } = callCollector();
+    const { calls, add } = callCollector(sink);
     const opaque: { textField?: string; reasoning_opaque?: string; reasoning_details?: Detail[] } = {};
     let finish: string | undefined;
     let counts: Counts | undefined;

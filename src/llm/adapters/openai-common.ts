@@ -1,16 +1,28 @@
 import { OpenAI } from "openai/client";
+import type { Env } from "../../platform/paths";
 import type { ImagePart } from "../../protocol/parts";
 import { SDK_OPTIONS } from "../sse";
 import type { Account, Adapter, FittedRequest } from "../types";
 import { memo } from "./memo";
 
-const clientAt = ({ apiKey, headers }: Account, baseURL: string, apiVersion?: string) =>
+/** The SDK adds the headers in this variable to every request, whoever it goes to. */
+const withoutOpenAiHeaders = ({ OPENAI_CUSTOM_HEADERS: lines = "" }: Env): Record<string, null> =>
+  Object.fromEntries([...lines.matchAll(/^\s*([\w-]+)\s*:/gm)].map(([, name]) => [name, null]));
+
+const clientAt = ({ type, apiKey, headers, env }: Account, baseURL: string, apiVersion?: string) =>
   new OpenAI({
     ...SDK_OPTIONS,
     baseURL,
+    // Left unset, the SDK would tell these to every vendor.
+    organization: (type === "openai" && env.OPENAI_ORG_ID) || null,
+    project: (type === "openai" && env.OPENAI_PROJECT_ID) || null,
     // The SDK insists on a key; a server that needs none gets no header.
     apiKey: apiKey || "none",
-    defaultHeaders: { ...(!apiKey && { Authorization: null }), ...headers },
+    defaultHeaders: {
+      ...(type !== "openai" && withoutOpenAiHeaders(env)),
+      Authorization: apiKey ? `Bearer ${apiKey}` : null,
+      ...headers,
+    },
     defaultQuery: apiVersion ? { "api-version": apiVersion } : undefined,
   });
 
@@ -49,9 +61,9 @@ export const openaiEndpoints: Omit<Adapter, "stream"> = {
     return account.vendor.auth === "azure" ? [] : models;
   },
 
-  async embed(account, model, input, signal) {
-    const body = { model, input, encoding_format: "float" as const };
-    const { data, usage } = await clientFor(account, model).embeddings.create(body, { signal });
+  async embed(account, request, signal) {
+    const body = { ...request, encoding_format: "float" as const };
+    const { data, usage } = await clientFor(account, request.model).embeddings.create(body, { signal });
     const vectors = data.toSorted((a, b) => a.index - b.index).map(({ embedding }) => Float32Array.from(embedding));
     return { vectors, tokens: usage?.prompt_tokens ?? 0 };
   },

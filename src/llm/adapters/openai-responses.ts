@@ -74,7 +74,7 @@ export const openaiResponses: Adapter = {
   ...openaiEndpoints,
 
   async stream(request, sink, signal) {
-    const { model, account, system, tools, messages, effort, generation, cacheKey } = request;
+    const { model, account, system, tools, messages, effort, generation, cacheKey, toolChoice, format } = request;
     const reasons = effort ? effort !== "none" : Boolean(model.facts.efforts?.length);
     const body: Api.ResponseCreateParamsStreaming = {
       model: model.id,
@@ -82,6 +82,13 @@ export const openaiResponses: Adapter = {
       store: false,
       instructions: system || undefined,
       tools: tools.length ? tools.map((tool) => ({ type: "function", ...tool, strict: false })) : undefined,
+      tool_choice: typeof toolChoice === "object" ? { type: "function", ...toolChoice } : toolChoice,
+      parallel_tool_calls: request.parallelCalls,
+      text: format && {
+        format: format.schema
+          ? { type: "json_schema", name: format.name ?? "reply", schema: format.schema, strict: format.strict }
+          : { type: "json_object" },
+      },
       input: messages.flatMap(toWire),
       reasoning: effort || reasons ? { effort, summary: reasons ? "auto" : undefined } : undefined,
       include: reasons ? ["reasoning.encrypted_content"] : undefined,
@@ -115,10 +122,21 @@ export const openaiResponses: Adapter = {
         case "response.reasoning_summary_text.delta":
         case "response.reasoning_text.delta":
           return sink.delta("reasoning", event.delta);
-        case "response.output_item.added":
-        case "response.output_item.done":
-          parts[event.output_index] = toPart(event.item);
+        case "response.function_call_arguments.delta": {
+          const part = parts[event.output_index];
+          if (part?.type !== "call") return;
+          part.input += event.delta;
+          return sink.call?.(part, event.delta);
+        }
+        case "response.output_item.added": {
+          const part = (parts[event.output_index] = toPart(event.item));
+          return void (part?.type === "call" && sink.call?.(part, ""));
+        }
+        case "response.output_item.done": {
+          const whole = toPart(event.item);
+          parts[event.output_index] = whole && Object.assign(parts[event.output_index] ?? {}, whole);
           return;
+        }
         case "response.completed":
         case "response.incomplete":
           last = event.response;

@@ -14,7 +14,7 @@ const connection = {
   disabled: optional(v.boolean(), "Do not use this account"),
   displayName: optional(v.string(), "What lists call this account"),
   api: optional(v.picklist(["chat", "responses"]), "Which of OpenAI's two APIs to speak"),
-  apiVersion: optional(v.string(), "Azure: the api-version to ask for"),
+  apiVersion: optional(v.string(), "Azure, Gemini and Vertex AI: the version of the API"),
   projectId: optional(v.string(), "Vertex AI: the Google Cloud project"),
   region: optional(v.pipe(v.string(), v.regex(/^[\w-]+$/)), "Bedrock and Vertex AI: the region", {
     aliases: ["location"],

@@ -2,6 +2,7 @@ import { contextTokens, conversation, FORGET } from "../../context/conversation"
 import { checkLimits, warnNearLimit } from "../../context/limits";
 import type { Session } from "../../context/session";
 import { recordUsage } from "../../context/usage";
+import { warnOnce } from "../../context/warnings";
 import { callModel, estimateUsage } from "../../llm/call";
 import { ProviderError, statedWindow } from "../../llm/errors";
 import { withoutImages, withoutReasoning } from "../../llm/fit";
@@ -42,8 +43,6 @@ export function buildRequest(session: Session, model: Model): ModelRequest {
   };
 }
 
-const warningsShown = (): Set<string> => new Set();
-
 /** Sends the conversation to the model and stores its reply, or as much of it as came before an interruption. */
 async function send(session: Session, model: Model, signal: AbortSignal): Promise<Reply> {
   const { settings, secrets } = session.project;
@@ -63,11 +62,7 @@ async function send(session: Session, model: Model, signal: AbortSignal): Promis
         streamed[channel] += text;
         session.emit({ type: "delta", channel, text });
       },
-      onWarning(text) {
-        const shown = session.use(warningsShown);
-        if (!shown.has(text)) session.append({ type: "notice", level: "warning", text });
-        shown.add(text);
-      },
+      onWarning: (text) => warnOnce(session, text),
       onRetry(retry) {
         streamed.text = streamed.reasoning = "";
         session.append({ type: "retry", ...retry, reason: secrets.redact(retry.reason) });
@@ -104,7 +99,7 @@ function refusedContent(session: Session, { message }: ProviderError): "images" 
   if (/image|vision|multimodal/i.test(message) && messages.some((each) => withoutImages(each, "") !== each))
     return "images";
   if (
-    /signature|thinking|reasoning|encrypted/i.test(message) &&
+    /signature|thinking.{0,3} block|reasoning.{0,3}(content|details|item)|encrypted|rs_\w+/i.test(message) &&
     messages.some((each) => withoutReasoning(each) !== each)
   )
     return "reasoning";
@@ -127,8 +122,7 @@ export async function requestReply(session: Session, model: Model, signal: Abort
       return await send(session, model, signal);
     } catch (error) {
       if (!(error instanceof ProviderError) || signal.aborted) throw error;
-      const refused =
-        error.code === "bad_request" || error.code === "server" ? refusedContent(session, error) : undefined;
+      const refused = error.code === "bad_request" ? refusedContent(session, error) : undefined;
       if (refused) {
         const text = `Going on without the earlier ${refused}. ${session.project.secrets.redact(error.message)}`;
         session.append({ type: "value", key: FORGET, value: refused }, { type: "notice", level: "warning", text });

@@ -1,0 +1,122 @@
+import { expect, test } from "bun:test";
+import { DUMMY_KEY } from "../support/world";
+import { bareWorld, writeSettings } from "./support";
+
+const done = { text: "Done" };
+const EXCHANGE = "/api/v3/copilot_internal/v2/token";
+const TOKEN = "/login/oauth/access_token";
+
+/** The scripted server as GitHub and as Copilot. `answers` are those of GitHub's token endpoint, in turn. */
+function copilotWorld(answers, env = {}) {
+  const world = bareWorld({ env });
+  const { origin, routes } = world.model;
+  writeSettings(world, `[Providers.copilot]\nAuthURL = "${origin}"`);
+  let grants = 0;
+  const model = (id, ...supported_endpoints) => ({
+    id,
+    supported_endpoints,
+    capabilities: { type: "chat", limits: { max_prompt_tokens: 90_000 } },
+  });
+  Object.assign(routes, {
+    "/login/device/code": () => ({
+      device_code: "device",
+      user_code: "ABCD-1234",
+      verification_uri: `${origin}/device`,
+      interval: 0.01,
+      expires_in: 60,
+    }),
+    [TOKEN]: () => answers.shift(),
+    [EXCHANGE]: ({ headers }) =>
+      headers.get("authorization").startsWith("token ghu_")
+        ? { token: `short-${++grants}`, expires_at: Date.now() / 1000 + 1500, endpoints: { api: `${origin}/copilot` } }
+        : new Response("Not Found", { status: 404 }),
+    "/copilot/models": () => ({
+      data: [model("claude-sonnet-5.5", "/chat/completions"), model("only-responses", "/responses")],
+    }),
+  });
+  return world;
+}
+const callsTo = (world, path) => world.model.routed.filter((request) => request.path === path);
+
+async function logIn(world) {
+  const client = await world.client();
+  await client.call("provider.login", {});
+  expect(await client.call("provider.awaitLogin", {})).toMatchObject({ usable: true });
+}
+
+test("login shows a code, polls more slowly when told to, and stores the token encrypted", async () => {
+  await using world = copilotWorld([
+    { error: "authorization_pending" },
+    { error: "slow_down", interval: 0.3 },
+    { access_token: "ghu_first" },
+  ]);
+  expect(await world.run(["auth", "copilot", "status"])).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("auth copilot login"),
+  });
+  expect((await world.run(["auth", "copilot", "login"])).stdout).toMatch(/ABCD-1234[^]*Logged in/);
+  const [, second, third] = callsTo(world, TOKEN);
+  expect(third.receivedAt - second.receivedAt).toBeGreaterThan(290);
+  expect(world.read(`${world.home}/.local/state/pando/logins/copilot.json`)).toMatch(/"token": "age1:/);
+  expect((await world.run(["auth", "copilot", "status"])).code).toBe(0);
+  expect((await world.run(["auth", "copilot", "logout"])).stdout).toBe("Logged out.\n");
+  expect((await world.run(["auth", "copilot", "status"])).code).toBe(1);
+});
+
+test("a personal token displaces no provider, and its refusal points to the login", async () => {
+  await using world = copilotWorld([], { GITHUB_TOKEN: `ghp_${DUMMY_KEY}` });
+  expect((await world.turn([done])).outcome.error.message).toMatch(
+    /personal access tokens[^]*pando auth copilot login/,
+  );
+  world.env.LOCAL_ENDPOINT = world.model.origin;
+  expect((await world.turn([done])).bodies[0].model).toBe("mock");
+});
+
+test("a token that ends in mid-turn is renewed, and each model is called on its own API", async () => {
+  await using world = copilotWorld([{ access_token: "ghu_first" }], { GITHUB_TOKEN: "ghp_other" });
+  await logIn(world);
+  const { requests, outcome } = await world.turn([{ shell: "true" }, { status: 401, message: "token expired" }, done]);
+  expect(outcome.text).toBe("Done");
+  expect(requests.map(({ path, headers }) => `${path} ${headers.get("authorization")}`)).toEqual(
+    [1, 1, 2].map((grant) => `/copilot/chat/completions Bearer short-${grant}`),
+  );
+  expect((await world.turn([done], { model: "copilot.only-responses" })).requests[0].path).toBe("/copilot/responses");
+});
+
+test("only the request for a typed message is marked as the user's", async () => {
+  await using world = copilotWorld([{ access_token: "ghu_first" }]);
+  await logIn(world);
+  const client = await world.client();
+  (await world.engine.project(world.root)).startBackground();
+  const requests = world.model.play([{ shell: "true" }, { text: "Cut", cutOff: true }, done, done]);
+  const { id: session } = await client.call("session.create", { mode: "max" });
+  const { id: child } = await client.call("session.create", { parent: session });
+  for (const each of [session, child]) {
+    await client.call("session.prompt", { session: each, text: "A long message. ".repeat(9) });
+    await client.call("session.wait", { session: each });
+  }
+  await client.call("session.compact", { session });
+  expect(requests).toHaveLength(6);
+  expect(requests.filter(({ headers }) => headers.get("x-initiator") !== "agent")).toMatchObject([{ step: 0 }]);
+  expect(requests.find(({ step }) => step === 0).headers.get("x-initiator")).toBe("user");
+});
+
+test("two processes refresh a login once between them, and an outage loses nothing", async () => {
+  const answers = [
+    { access_token: "ghu_first", refresh_token: "ghr_first", expires_in: 1 },
+    new Response("", { status: 502 }),
+  ];
+  await using world = copilotWorld(answers);
+  expect((await world.run(["auth", "copilot", "login"])).stderr).toContain("Cannot reach");
+  answers.push(
+    Bun.sleep(300).then(() => ({ access_token: "ghu_second", refresh_token: "ghr_second", expires_in: 28_800 })),
+  );
+  world.model.play([done, done]);
+  const runs = await Promise.all([world.run(["-p", "Hi"]), world.run(["-p", "Hi"])]);
+  expect(runs.map(({ stdout }) => stdout)).toEqual(["Done\n", "Done\n"]);
+  expect(callsTo(world, TOKEN).map(({ body }) => new URLSearchParams(body).get("refresh_token"))).toEqual([
+    null,
+    "ghr_first",
+    "ghr_first",
+  ]);
+});
