@@ -69,7 +69,7 @@ export const FORMATS: Format[] = [
     extensions: ["xls"],
     contentType: /ms-excel/,
     binary: true,
-    mostBytes: 40e6,
+    mostBytes: 20e6,
     load: workbook,
   },
   {

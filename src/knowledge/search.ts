@@ -14,6 +14,8 @@ export interface Match {
 
 /** A term in more passages than this says little, and ranking them all is what makes a search slow. */
 const COMMON = 2000;
+/** So many terms always count, however common. */
+const TELLING = 4;
 /** How many documents each method offers for fusion, at least. */
 const DEPTH = 20;
 /** Reciprocal rank fusion's usual constant. */
@@ -33,16 +35,26 @@ function narrowing({ tags = [], scope }: Query): { sql: string; values: string[]
   return selects.length ? { sql: selects.join(" INTERSECT "), values: [...prefixes, ...tags.map(foldTag)] } : undefined;
 }
 
-/** FTS5 expressions, from the quickest to the one that finds everything. */
+/** FTS5 expressions, to be tried in turn until there are enough hits. Together they find every match. */
 function expressionsFor(catalog: Catalog, terms: string[]): string[] {
   const count = `SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT ${COMMON})`;
   const counts = new Map(terms.map((term) => [term, catalog.value<number>(count, term)!]));
   const present = terms.filter((term) => counts.get(term)).sort((a, b) => counts.get(a)! - counts.get(b)!);
-  let total = 0;
-  const rare = present.filter((term) => (total += counts.get(term)!) < COMMON);
-  const any = present.join(" OR ");
-  if (rare.length === present.length) return any ? [any] : [];
-  return [...new Set([rare.length ? `(${rare.join(" OR ")}) AND (${any})` : present.join(" AND "), any])];
+  const telling = present.filter((term, at) => at < TELLING || (at < 3 * TELLING && counts.get(term)! < COMMON));
+  const expressions: string[] = [];
+  for (let rest = present; rest.length;) {
+    let total = 0;
+    const rarest = rest.filter((term) => (total += counts.get(term)!) < COMMON);
+    if (rarest.length === present.length) return [present.join(" OR ")];
+    if (!rarest.length) {
+      const all = rest.slice(0, TELLING).join(" AND ");
+      return [...new Set([...expressions, `title: (${all})`, all, rest.join(" OR ")])];
+    }
+    // Candidates have one of the rarest terms, and are ranked by the others too.
+    expressions.push(`(${rarest.join(" OR ")}) AND (${[...new Set([...rarest, ...telling])].join(" OR ")})`);
+    rest = rest.slice(rarest.length);
+  }
+  return expressions;
 }
 
 /** Searches by words and, given the passages ranked by meaning, fuses the two. One hit for each document. */
@@ -66,8 +78,11 @@ export function search(catalog: Catalog, query: Query, byMeaning: Match[] = []):
 
   const terms = termsOf(query.query);
   const lexical = new Map<number, Match>();
-  const ranked = `SELECT rowid AS id, -bm25(words, 4, 1) AS score FROM words WHERE words MATCH ?1
-    ${narrow ? `AND rowid / ${PASSAGES_PER_DOCUMENT} IN (${narrow.sql})` : ""} ORDER BY score DESC LIMIT ?2`;
+  // Of very many matches, only the latest are ranked at first.
+  const ranked = `SELECT * FROM (
+      SELECT rowid AS id, -bm25(words, 4, 1) AS score FROM words WHERE words MATCH ?1
+      ${narrow ? `AND rowid / ${PASSAGES_PER_DOCUMENT} IN (${narrow.sql})` : ""} ORDER BY rowid DESC LIMIT ?2 * 20
+    ) ORDER BY score DESC LIMIT ?2`;
   for (const expression of expressionsFor(catalog, terms)) {
     for (let most = depth * 10; lexical.size < query.limit; most *= 30) {
       const matches = catalog.all<Match>(ranked, expression, most, ...(narrow?.values ?? []));

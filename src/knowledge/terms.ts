@@ -2,7 +2,7 @@
 // So these are indexed, and looked up, as overlapping pairs of characters.
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}ー]+/gu;
 
-const MOST_TERMS = 32;
+const MOST_TERMS = 24;
 
 const FILLERS = new Set(
   `a about an and any are as at be been but by can could did do does for from had has have how i if in into is it its me my

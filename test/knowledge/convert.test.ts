@@ -65,7 +65,7 @@ describe("pando convert", () => {
 
 describe("a faulty document", () => {
   const sheet = workbook({ S: [[["a", "b"]]] });
-  const bomb = docx(" ".repeat(41e6));
+  const bomb = docx(" ".repeat(25e6));
   const forged = Buffer.from(bomb);
   forged.writeUInt32LE(900, forged.lastIndexOf("word/document.xml") - 22);
 
@@ -80,6 +80,7 @@ describe("a faulty document", () => {
     ["empty.html", "", "is empty"],
     ["bomb.docx", bomb, "unpacks to over"],
     ["forged.docx", forged, "damaged"],
+    ["wide.html", "<br>".repeat(350_001), "over 350,000 elements"],
     ["deep.html", "<div>".repeat(5000), "nests elements"],
     ["notes.txt", "Just words", "no format that Pando converts"],
   ])("%s gets an error that names it and the cause", async (name, content, cause) => {

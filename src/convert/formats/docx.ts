@@ -1,5 +1,6 @@
 import mammoth from "mammoth";
 import type { Source } from "../format";
+import { checkElements } from "../limits";
 import {
   blocks,
   escapeInline,
@@ -20,7 +21,7 @@ import { gridOf, nestedTable, table } from "../table";
 import { descendants, parseXml, textOf } from "../xml";
 import { Package } from "../zip";
 
-const MOST_XML_BYTES = 40e6;
+const MOST_XML_BYTES = 24e6;
 
 /** What is used of mammoth's document model. */
 interface Node {
@@ -186,6 +187,7 @@ export async function toMarkdown({ bytes }: Source): Promise<string> {
     const part = archive.get(name);
     if (part) prepared.set(name, prepare(parseXml(part), new Part(archive, name), roles, marks));
   }
+  checkElements([...prepared.values()].join(""));
   await Promise.all(marks.map(async (mark) => mark.kind === "block" && (mark.markdown = await mark.markdown)));
 
   let markdown = "";

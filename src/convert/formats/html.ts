@@ -1,6 +1,6 @@
 import TurndownService from "turndown";
 import type { Source } from "../format";
-import { unreadable } from "../limits";
+import { checkElements, unreadable } from "../limits";
 import { blocks, escapeText, fence, heading, image, link, squeeze } from "../markdown";
 import { type Cell, gridOf, nestedTable, table } from "../table";
 import { decodeMarkup } from "../text";
@@ -95,6 +95,7 @@ export function readHtml(
   html: string,
   { base, demote = 0, xhtml }: HtmlOptions = {},
 ): { title: string; markdown: string } {
+  checkElements(html);
   refuseDeepNesting(html);
   let title = "";
   const cellTexts = new Map<Element, string>();

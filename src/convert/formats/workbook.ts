@@ -7,7 +7,7 @@ import { showNumber } from "../office/number-format";
 import { sheet } from "../table";
 import { Package } from "../zip";
 
-const MOST_XML_BYTES = 80e6;
+const MOST_XML_BYTES = 70e6;
 
 function open(bytes: Uint8Array): WorkBook {
   // The library would unpack without limit, so it gets a package that has been unpacked already.

@@ -58,14 +58,16 @@ const documents: [string, number, (size: number) => string | Uint8Array][] = [
 
 await using world = new World({ settings: '[Remembrances]\nKBPath = "kb"' });
 
+/** A child's peak memory starts at its parent's, so a small process stands between. */
 function measure(...command: string[]) {
-  const { success, stderr, resourceUsage } = Bun.spawnSync(command, {
+  const script = `const { success, resourceUsage: used } = Bun.spawnSync(${JSON.stringify(command)}, { stdout: "ignore", stderr: "inherit" });
+    if (success) console.log(JSON.stringify({ ms: Math.round(Number(used.cpuTime.total) / 1000), mb: Math.round(used.maxRSS / 1e6) }));`;
+  const { stdout } = Bun.spawnSync([process.execPath, "-e", script], {
     cwd: world.root,
     env: world.env,
-    stdout: "ignore",
+    stderr: "inherit",
   });
-  if (!success) throw new Error(stderr.toString());
-  return { ms: Math.round(Number(resourceUsage.cpuTime.total) / 1000), mb: Math.round(resourceUsage.maxRSS / 1e6) };
+  return JSON.parse(stdout.toString());
 }
 
 const conversions = [["", "CPU ms", "at a tenth", "peak MB", "markitdown ms", "ratio"]];
@@ -114,6 +116,11 @@ const client = await world.client();
 await time("search, one word", () => client.call("kb.search", { query: words(1) }), 200);
 await time("search, four words", () => client.call("kb.search", { query: words(4) }), 200);
 await time("search, the commonest word", () => client.call("kb.search", { query: vocabulary[0] }), 20);
+await time(
+  "search, a rare word among common ones",
+  () => client.call("kb.search", { query: `${below(10_000)} ${vocabulary.slice(0, 3).join(" ")}` }),
+  20,
+);
 await time("search, a long prompt", () => client.call("kb.search", { query: words(40) }), 40);
 await world.restart();
 for (const enabled of ["false", "true"]) {
