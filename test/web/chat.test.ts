@@ -171,3 +171,13 @@ test("a long session draws only its end, and earlier messages on scrolling up", 
   await ui.button("Go to the end").click();
   await until("the end again", async () => (await top("Message 1199")) < 900);
 });
+
+test("an open session shows a turn that another process runs", async () => {
+  await using world = new World();
+  const { session } = await world.turn([{ text: "Earlier" }], { title: "Shared" });
+  await using ui = await open(`${(await serve(world)).link}#/chat/${session}`);
+  await ui.see("Earlier");
+  await world.turn([{ text: "From elsewhere" }], { session });
+  await ui.see("From elsewhere");
+  expect(await ui.page.locator(".reply").allInnerTexts()).toEqual(["Earlier", "From elsewhere"]);
+});
