@@ -194,3 +194,36 @@ test("pando desktop signs an app window in, and ends with it", async () => {
   devtools.onopen = () => devtools.send('{"id":1,"method":"Browser.close"}');
   expect(await child.exited).toBe(0);
 });
+
+testWith("chromium", "typescript-language-server")(
+  "the editor shows a real language server's problems, hover, completion and definitions",
+  async () => {
+    const files = {
+      "tsconfig.json": "{}",
+      "lib.ts": "\n/** Doubles it. */\nexport const twice = (n: number) => n * 2;\nexport const box = { walrus: 1 };\n",
+      "main.ts": 'import { box, twice } from "./lib";\n\ntwice("text");\n',
+    };
+    await using world = new World({ files });
+    await using ui = await open(`${(await serve(world)).link}#/files/main.ts`);
+    const { page } = ui;
+    page.setDefaultTimeout(45_000);
+    await ui.see("1 problem");
+    await page.locator(".squiggly-error").waitFor({ state: "attached" });
+    await page.keyboard.press("ControlOrMeta+End");
+    await page.keyboard.type("box.");
+    await page.locator(".suggest-widget").getByText("walrus").first().waitFor();
+    await page.keyboard.press("Tab");
+    await page.locator(".view-line", { hasText: "box.walrus" }).waitFor();
+    await page.locator(".view-line", { hasText: "text" }).hover({ position: { x: 15, y: 8 } });
+    await ui.see("Doubles it.");
+    await page.keyboard.press("ArrowUp");
+    await page.keyboard.press("Home");
+    await page.keyboard.press("F12");
+    await page.locator(".editor-status", { hasText: /lib\.ts.*3:14/ }).waitFor();
+    await ui.go("settings/lsp");
+    await page.getByRole("listitem").filter({ hasText: "typescript-language-server" }).getByText("running").waitFor();
+    await page.getByRole("switch", { name: "Use typescript-language-server" }).uncheck();
+    await ui.see("disabled");
+    expect(ui.errors).toEqual([]);
+  },
+);

@@ -49,7 +49,9 @@ export function openRewind(chat: Chat, to: "undo" | "redo" | number): void {
                 )}
               </For>
               <Show when={plan().unrestorable.length}>
-                <p class="notice warning">What these did stays:{inert(`\n${plan().unrestorable.join("\n")}`)}</p>
+                <p class="notice warning">
+                  The effects of these cannot be undone:{inert(`\n${plan().unrestorable.join("\n")}`)}
+                </p>
               </Show>
               <Show when={hasConflicts()}>
                 <label class="option">

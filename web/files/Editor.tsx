@@ -70,6 +70,11 @@ function OpenFile(monaco: Monaco, buffer: FileBuffer): JSX.Element {
   const rested = settled(version, CHECK_AFTER_MS);
   const server = query(() => call("lsp.open", { path }));
   const problems = query(() => (rested(), server.data() ? markProblems(monaco, model) : undefined));
+  // A server that is still starting gives no answer in time.
+  every(
+    WATCH_EVERY_MS,
+    () => server.data()?.server && problems.data() === undefined && !problems.pending() && problems.refresh(),
+  );
   // A file that has gone is noticed on saving.
   const watch = () => buffer.dirty() || buffer.reload().catch(() => {});
   void watch();

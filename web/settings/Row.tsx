@@ -46,8 +46,12 @@ export function Row(props: { entry: SettingEntry; all: SettingEntry[] }): JSX.El
       <Match when={control === "collection"}>
         <li>
           <div class="grow">
-            <strong>{label}</strong>
-            <small>{description}</small>
+            <Show
+              when={path.length > 1}
+              fallback={<span class="muted">{itemsOf(props.entry, props.all).length || "None"} in your settings</span>}
+            >
+              <strong>{label}</strong> <small>{description}</small>
+            </Show>
           </div>
           <button aria-label={`Add to ${label}`} onClick={() => addItem(props.entry, props.all)}>
             <Icon svg={Plus} /> Add
@@ -76,10 +80,14 @@ export function Row(props: { entry: SettingEntry; all: SettingEntry[] }): JSX.El
   );
 }
 
-function addItem({ path, key, type, fields = [] }: SettingEntry, all: SettingEntry[]): void {
+const itemsOf = ({ path, key }: SettingEntry, all: SettingEntry[]): SettingEntry[] =>
+  all.filter((each) => each.path.length === path.length + 1 && each.key.startsWith(`${key}.`));
+
+function addItem(collection: SettingEntry, all: SettingEntry[]): void {
+  const { path, type, fields = [] } = collection;
   const inputs = fields.filter((field) => controlOf(field) !== "collection");
   const id = (at: number) => `new-setting-${at}`;
-  const siblings = all.filter((each) => each.path.length === path.length + 1 && each.key.startsWith(`${key}.`));
+  const siblings = itemsOf(collection, all);
   const submit = async (form: FormData) => {
     const item: Record<string, unknown> = {};
     for (const [at, field] of inputs.entries()) {

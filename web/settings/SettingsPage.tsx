@@ -21,7 +21,7 @@ const SCOPES = [
 
 const ACCOUNTS = { name: "accounts", description: "Connect the services whose models Pando may use" };
 
-/** What a section shows beside its keys: the state of the things that they set up. */
+/** What a section shows above its keys: the state of the things that they set up. */
 const PANELS: Record<string, Component> = { accounts: Accounts, lsp: LanguageServers, mcpServers: McpServers };
 
 export default function SettingsPage(): JSX.Element {
@@ -90,13 +90,13 @@ function Sections(props: { described: SettingsDescription }): JSX.Element {
                 <p class="muted">{current()?.description === labelOf(name) ? "" : current()?.description}</p>
               </div>
               <ProjectNotices />
+              <Dynamic component={PANELS[name]} />
               <Show when={entries().size}>
                 <ul class="card rows">
                   <For each={[...entries().keys()]}>{row}</For>
                 </ul>
                 <small>Changes are saved at once, to {props.described.files[scope()]}</small>
               </Show>
-              <Dynamic component={PANELS[name]} />
             </Column>
           )}
         </Show>

@@ -22,7 +22,8 @@ const TONES: Partial<Record<(LspStatus | McpStatus)["state"], string>> = {
 export function LanguageServers(): JSX.Element {
   const servers = query(() => (saves(), call("lsp.status", {})), WATCH_EVERY_MS);
   return (
-    <ul class="card rows" aria-label="Language servers">
+    <ul class="card rows scroll presets" aria-label="Language servers">
+      {" "}
       <For each={servers.data()?.toSorted((a, b) => +b.installed - +a.installed)}>
         {({ name, command, files, installed, state, error }) => (
           <li>
