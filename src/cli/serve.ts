@@ -1,4 +1,5 @@
 import { renderUnicodeCompact } from "uqr";
+import type { Client } from "../client/client";
 import { openInBrowser } from "../platform/browser";
 import { resolvePath } from "../platform/paths";
 import { PandoError } from "../protocol/errors";
@@ -7,11 +8,12 @@ import { showWindow } from "../server/desktop";
 import { isLoopback, isWildcard, nameOf, ownAddresses } from "../server/hosts";
 import type { ListenOptions } from "../server/listener";
 import { serveWeb, type WebServer } from "../server/web";
-import type { Client } from "../client/client";
+
 import type { Invocation } from "./command";
 import type { SERVE_FLAGS } from "./commands/web";
 import { stopped } from "./listen-flags";
 import { isTerminal, print, warn, writeStderr } from "./output";
+import { lookForUpdate } from "./release/notice";
 
 const USUAL_PORT = 8765;
 const PORTS_TO_TRY = 20;
@@ -82,6 +84,7 @@ export async function runServer(invocation: ServeInvocation, show?: "browser" | 
     });
   }
   announce(server, options, root);
+  void lookForUpdate(invocation).then((line) => line && warn(line));
   if (show === "browser") {
     void openInBrowser(server.oneTimeLink(), browserEnv).then(
       (opened) => opened || warn("No browser could be opened. Open the link above yourself."),

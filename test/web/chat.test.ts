@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { REPOSITORY } from "../support/binary";
 import { testWith } from "../support/needs";
-import { until, World } from "../support/world";
+import { DUMMY_KEY, until, World } from "../support/world";
 import { PHONE, sharedBrowser, VPN_NAME } from "./browser";
 import { flakyLink, serve } from "./server";
 
@@ -180,4 +180,57 @@ test("an open session shows a turn that another process runs", async () => {
   await world.turn([{ text: "From elsewhere" }], { session });
   await ui.see("From elsewhere");
   expect(await ui.page.locator(".reply").allInnerTexts()).toEqual(["Earlier", "From elsewhere"]);
+});
+
+test("a new user trusts the project and connects a provider; to-dos, jobs, history and the palette work", async () => {
+  const env = { LOCAL_ENDPOINT: undefined, PANDO_AGENTS_CODER_MODEL: undefined };
+  await using world = new World({
+    env,
+    files: { ".pando.toml": '[Shell]\nPassEnv = ["MY_TOKEN"]\n', "notes.txt": "hello" },
+  });
+  const server = await serve(world);
+  await using ui = await open(server.link);
+  const { page } = ui;
+  await ui.button("Review the project's settings").click();
+  await ui.button("Trust them").click();
+  await ui.button("Review the project's settings").waitFor({ state: "detached" });
+  await page.getByRole("link", { name: "Connect a provider" }).click();
+  await ui.button("Connect Anthropic").click();
+  await page.getByLabel("API key").fill(DUMMY_KEY);
+  await page.getByLabel("Address").fill(world.model.origin);
+  await ui.button("Try and save").click();
+  await ui.see("Connected to Anthropic");
+
+  const todos = [{ content: "Watch the build", status: "in_progress" }];
+  world.model.play([
+    {
+      calls: [
+        ["TodoWrite", { todos }],
+        ["bash", { command: "sleep 100", background: true }],
+      ],
+    },
+    { text: "Started" },
+  ]);
+  await page.getByRole("link", { name: "New session" }).first().click();
+  await page.getByLabel("Permission mode").selectOption("max");
+  await ui.send("Start it");
+  await ui.see("To-dos 0/1");
+  await ui.button("Stop this job").click();
+  await ui.button("Stop this job").waitFor({ state: "detached" });
+  await ui.box.press("ArrowUp");
+  await until("the earlier message", async () => (await ui.box.inputValue()) === "Start it");
+
+  await page.keyboard.press("Control+k");
+  await page.keyboard.type("history\n");
+  await ui.button("Rename").click();
+  await page.getByLabel("Title").fill("Renamed");
+  await ui.button("Save").click();
+  await page.getByRole("main").getByText("Renamed").waitFor();
+  await ui.button("Delete").click();
+  await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
+  await ui.see("No sessions yet");
+  await ui.button("Dark theme").click();
+  await page.reload();
+  await ui.button("Light theme").waitFor();
+  expect(ui.errors).toEqual([]);
 });
