@@ -1,17 +1,13 @@
-import { rmSync, writeFileSync } from "node:fs";
 import type { Session } from "../../context/session";
 import type { Sandbox } from "../../permissions/sandbox/sandbox";
 import { within } from "../../platform/async";
 import { endGroup, shellQuote, signalGroup } from "../../platform/process";
 import { guardGroup } from "../../platform/watchdog";
-import { newOutputFile } from "../bound";
 import { toolError } from "../tool";
 import { shellEnvironment } from "./environment";
 
 /** How long output may still arrive after the shell has gone, when something that it started holds the pipe. */
 const DRAIN_MS = 100;
-/** Linux takes at most 128 kB in one argument. */
-const MOST_ARGUMENT_CHARS = 30_000;
 
 export interface ShellRun {
   command: string;
@@ -56,21 +52,22 @@ export async function runShell(
   if (command.includes("\0")) throw toolError("A command cannot hold a NUL character.");
   const { program, env } = await session.project.use(shellEnvironment);
   signal.throwIfAborted();
-  const file = command.length > MOST_ARGUMENT_CHARS ? newOutputFile(session) : undefined;
-  if (file) writeFileSync(file, command);
   // With stderr merged into stdout, the stderr pipe is free to carry the last working directory.
   const movesAway = /\b(cd|pushd)\b/.test(command);
-  const prelude = movesAway ? "exec 9>&2 2>&1; trap 'pwd >&9' EXIT" : "exec 2>&1";
-  const script = `${prelude}; ${file ? `. ${shellQuote(file)}` : `eval ${shellQuote(command)}`}`;
-  const plain = { command: [program, "-c", script], env: more ? { ...env, ...more } : env };
+  const prelude = movesAway ? "trap 'pwd >&9' EXIT; exec 9>&2 2>&1" : "exec 2>&1";
+  const run = `eval ${shellQuote(command)}`;
+  const plain = { command: [program, "-s"], env: more ? { ...env, ...more } : env };
   const launch = sandbox?.confine(plain.command, { cwd, env: plain.env }) ?? plain;
   const child = Bun.spawn(launch.command, {
     cwd,
     env: launch.env,
     detached: true,
-    stdio: [stdin === undefined ? "ignore" : Buffer.from(stdin), "pipe", movesAway || sandbox ? "pipe" : "ignore"],
+    stdio: ["pipe", "pipe", movesAway || sandbox ? "pipe" : "ignore"],
   });
   const guard = guardGroup(child.pid);
+  // The shell gets its script only now, so nothing can start unguarded. The braces make one that was cut short do nothing.
+  const script = `{ ${prelude} </dev/null; ${stdin === undefined ? run : `printf %s ${shellQuote(stdin)} | ${run}`}; exit; }\n`;
+  void Promise.allSettled([Promise.try(() => child.stdin.write(script)), Promise.try(() => child.stdin.end())]);
 
   let listening = true;
   let lastCwd = "";
@@ -106,7 +103,6 @@ export async function runShell(
   } finally {
     listening = false;
     signal.removeEventListener("abort", interrupt);
-    if (file) rmSync(file, { force: true });
   }
   const { groups } = session.use(leftovers);
   // The number of a group that has ended may be given to a stranger's.
