@@ -1,0 +1,3 @@
+module example.com/pando/acp-client
+
+go 1.19

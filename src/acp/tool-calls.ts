@@ -1,0 +1,98 @@
+import { resolve } from "node:path";
+import type * as Acp from "@agentclientprotocol/sdk";
+import { verbOf } from "../client/calls";
+import { argumentsOf, callSubject } from "../client/text";
+import { fenced } from "../commands/command";
+import type { FileDiff } from "../protocol/display";
+import type { EventOf } from "../protocol/events";
+import type { CallPart } from "../protocol/parts";
+
+const KINDS: Record<string, Acp.ToolKind> = {
+  bash: "execute",
+  view: "read",
+  edit: "edit",
+  write: "edit",
+  patch: "edit",
+  glob: "search",
+  grep: "search",
+  fetch: "fetch",
+  TodoWrite: "think",
+};
+
+export const kindOf = (tool: string): Acp.ToolKind => (Object.hasOwn(KINDS, tool) ? KINDS[tool]! : "other");
+
+export const titleOf = (tool: string, subject: string): string =>
+  (tool === "bash" && subject) || `${verbOf(tool)} ${subject}`.trim();
+
+/** Editors draw text as Markdown, and output is not that. */
+export const verbatim = (text: string): Acp.ToolCallContent[] =>
+  text ? [{ type: "content", content: { type: "text", text: fenced(text.trimEnd()) } }] : [];
+
+export function startedCall(root: string, { id, name, input }: CallPart): Acp.ToolCall {
+  const rawInput = argumentsOf(input);
+  const { file_path: file, offset } = rawInput;
+  const line = Number.isSafeInteger(offset) && Number(offset) > 0 ? Number(offset) : undefined;
+  const kind = kindOf(name);
+  return {
+    toolCallId: id,
+    name,
+    title: titleOf(name, callSubject(input)),
+    kind,
+    status: "pending",
+    rawInput,
+    locations: typeof file === "string" && kind !== "other" ? [{ path: resolve(root, file), line }] : [],
+  };
+}
+
+export function finishedCall(root: string, event: EventOf<"tool.finished">): Acp.ToolCallUpdate {
+  const { callId, status, text, images = [], display } = event;
+  const pictures = images.map(({ mime, data }): Acp.ToolCallContent => ({
+    type: "content",
+    content: { type: "image", mimeType: mime, data },
+  }));
+  return {
+    toolCallId: callId,
+    status: status === "ok" ? "completed" : "failed",
+    ...(display?.kind === "diff" && display.files.length
+      ? changes(root, display.files)
+      : { content: [...verbatim(text), ...pictures] }),
+    rawOutput: { status, text },
+  };
+}
+
+/** One diff and one location for each hunk. A new or deleted file is a single hunk. */
+export function changes(root: string, files: FileDiff[]): Pick<Acp.ToolCall, "content" | "locations"> {
+  const content: Acp.ToolCallContent[] = [];
+  const locations: Acp.ToolCallLocation[] = [];
+  for (const file of files) {
+    const path = resolve(root, file.path);
+    const hunks = hunksOf(file.patch);
+    if (!hunks.length) {
+      content.push(...verbatim(`${file.path}: ${file.kind} (+${file.added} -${file.removed})`));
+      locations.push({ path });
+    }
+    for (const { before, after, line } of hunks) {
+      content.push({ type: "diff", path, oldText: file.kind === "create" ? null : before, newText: after });
+      locations.push({ path, line });
+    }
+  }
+  return { content, locations };
+}
+
+/** Each hunk's text on both sides, and the line of its first change in the new file. */
+function hunksOf(patch: string): { before: string; after: string; line: number }[] {
+  return patch
+    .split(/(?<=\n)(?=@@ -)/)
+    .filter((hunk) => hunk.startsWith("@@ -"))
+    .map((hunk) => {
+      const [header, ...lines] = hunk.split(/(?<=\n)/);
+      const side = (without: string) =>
+        lines
+          .map((line, at) => (lines[at + 1]?.[0] === "\\" ? line.slice(0, -1) : line))
+          .filter((line) => line[0] !== without && line[0] !== "\\")
+          .map((line) => line.slice(1))
+          .join("");
+      const start = Math.max(1, Number(/\+(\d+)/.exec(header!)?.[1]));
+      return { before: side("+"), after: side("-"), line: start + lines.findIndex((line) => line[0] !== " ") };
+    });
+}

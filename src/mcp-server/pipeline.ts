@@ -1,0 +1,66 @@
+import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import { callSubject } from "../client/text";
+import type { Session } from "../context/session";
+import { randomId } from "../platform/ids";
+import { PandoError } from "../protocol/errors";
+import type { EventOf } from "../protocol/events";
+import type { CallPart } from "../protocol/parts";
+import { runCall } from "../tools/pipeline";
+import type { Tool } from "../tools/tool";
+import { type Connection, listingOf, type ServedTool } from "./tool";
+
+/**
+ * Serves the agent's own tools. Each call is a turn of one session, so it is judged, logged and checkpointed as the
+ * model's would be, and calls run one after another. The session is kept only if it changed files or has children.
+ */
+export function throughPipeline(connection: Connection, title: string, tools: Tool[]): ServedTool[] {
+  const { project, mode, model, cleanup } = connection;
+  const { client } = project;
+  let id: string | undefined;
+  let changedFiles = false;
+  let queue: Promise<unknown> = Promise.resolve();
+
+  cleanup.defer(async () => {
+    await queue;
+    if (!id) return;
+    const children = await client.call("session.list", { parent: id, limit: 1 });
+    await (changedFiles || children.length ? project.closeSession(id) : client.call("session.delete", { session: id }));
+  });
+
+  async function run(name: string, args: object, signal: AbortSignal): Promise<CallToolResult> {
+    signal.throwIfAborted();
+    id ??= (await client.call("session.create", { title: `MCP client: ${title}`, mode, model })).id;
+    const call: CallPart = { type: "call", id: `call_${randomId()}`, name, input: JSON.stringify(args) };
+    const { status, text, images = [], display } = await runAsTurn(project.session(id), tools, call, signal);
+    changedFiles ||= display?.kind === "diff";
+    const pictures = images.map(({ mime, data }) => ({ type: "image" as const, mimeType: mime, data }));
+    return { content: [{ type: "text", text }, ...pictures], isError: status !== "ok" };
+  }
+
+  return tools.map((tool) => ({
+    // Only tools that change nothing run in parallel.
+    listing: listingOf(tool, { readOnlyHint: tool.parallel ?? false }),
+    call(args, { signal }) {
+      const result = queue.then(() => run(tool.name, args, signal));
+      queue = result.catch(() => {});
+      return result;
+    },
+  }));
+}
+
+async function runAsTurn(session: Session, tools: Tool[], call: CallPart, cancelled: AbortSignal) {
+  let finished: EventOf<"tool.finished"> | undefined;
+  session.attended = false;
+  const { error } = await session.runTask(async (interrupted) => {
+    const { redact } = session.project.secrets;
+    const text = `An MCP client calls ${call.name} ${callSubject(redact(call.input))}`;
+    session.append(
+      { type: "user", from: "user", parts: [{ type: "text", text }] },
+      { type: "assistant", model: "mcp", parts: [{ ...call, input: redact(call.input) }], stop: "end" },
+    );
+    finished = await runCall(session, tools, call, AbortSignal.any([interrupted, cancelled]));
+    return { status: "completed", text: "" };
+  });
+  if (error || !finished) throw new PandoError(error?.code ?? "interrupted", error?.message ?? "It was interrupted.");
+  return finished;
+}
