@@ -1,12 +1,12 @@
+import { writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { inert } from "../client/text";
 import { convert, readSource } from "../convert/convert";
 import { download, readBounded } from "../convert/download";
-import { FORMATS, type Progress, type Source } from "../convert/format";
+import { formatOf, FORMATS, type Progress, type Source } from "../convert/format";
 import { statOf, writeAtomically } from "../platform/files";
 import { realPath } from "../platform/paths";
 import { messageOf, PandoError } from "../protocol/errors";
-import { writeFileSync } from "node:fs";
 import type { Invocation } from "./command";
 import { isTerminal, print, table, warn, writeStderr } from "./output";
 
@@ -74,6 +74,9 @@ export async function runConvert(invocation: ConvertInvocation): Promise<void> {
     using progress = progressOf(input);
     result = await convert({ ...(await sourceOf(input, invocation)), format }, { signal, onProgress: progress.report });
   }
+  const promised = formatOf(input)?.name;
+  if (promised && !format && promised !== result.format)
+    warn(`${input} is not ${promised}, whatever its name says. It was read as ${result.format}.`);
   if (!result.markdown) warn(`${input} holds no text.`);
   if (!output) return void (result.markdown && print(result.markdown));
   try {

@@ -48,11 +48,12 @@ async function identify({ bytes, name, contentType, format }: Source): Promise<F
   if (shown) return shown;
   const isText =
     !isPacked && (/^(\xff\xfe|\xfe\xff)/.test(head(bytes)) || !/\0\0|[\x01-\x08][^]*[\x01-\x08]/.test(head(bytes)));
+  const mayBeTable = promised ? promised.name === "xls" : name === "stdin";
+  if (mayBeTable && isText && /^(?![<{]).*[,;\t].*\r?\n.*[,;\t]/.test(head(bytes).replaceAll("\0", "")))
+    return named("csv")!;
   if (promised && (promised.binary || !isText))
     throw unreadable(`is not a ${promised.description}, whatever its name says. ${RESAVE}`);
-  const table =
-    !promised && isText && name === "stdin" && /^.*[,;\t].*\r?\n.*[,;\t]/.test(head(bytes)) ? named("csv") : undefined;
-  if (promised ?? table) return (promised ?? table)!;
+  if (promised) return promised;
   throw new PandoError(
     "unsupported",
     `${name} is in no format that Pando converts: ${FORMATS.map((each) => each.name).join(", ")}.`,

@@ -41,22 +41,28 @@ const cellText = (text: string): string =>
         .join("<br>")
     : text;
 
-/** Without the rows and columns that hold nothing, and with rows of one length. */
-function compact(grid: (string | undefined)[][]): string[][] {
+/** Whether an empty column between others stays. */
+type Keeps = (column: number) => boolean;
+
+/** Without the rows and outer columns that hold nothing, and with rows of one length. */
+function compact(grid: (string | undefined)[][], keeps: Keeps = () => true): string[][] {
   const used = new Set<number>();
   const rows = grid.filter((row) => {
     let filled = false;
     row.forEach((text, column) => text?.trim() && (used.add(column), (filled = true)));
     return filled;
   });
-  const columns = [...used].sort((a, b) => a - b);
+  const sorted = [...used].sort((a, b) => a - b);
+  const columns: number[] = [];
+  for (let column = sorted[0] ?? 1; column <= (sorted.at(-1) ?? 0); column++)
+    if (used.has(column) || keeps(column)) columns.push(column);
   checkCells(columns.length * rows.length);
   return rows.map((row) => columns.map((column) => row[column]?.trim() ?? ""));
 }
 
 /** The first row is the header, as Markdown has no table without one. */
-export function table(grid: (string | undefined)[][]): string {
-  const lines = compact(grid).map((row) => `| ${row.map(cellText).join(" | ")} |`);
+export function table(grid: (string | undefined)[][], keeps?: Keeps): string {
+  const lines = compact(grid, keeps).map((row) => `| ${row.map(cellText).join(" | ")} |`);
   if (lines.length) lines.splice(1, 0, `|${" --- |".repeat(lines[0]!.split(/(?<!\\)\|/).length - 2)}`);
   return lines.join("\n");
 }
@@ -70,7 +76,7 @@ export const nestedTable = (grid: string[][]): string =>
 const MOST_TITLE_ROWS = 10;
 
 /** A sheet of plain values. Lone cells above the first fuller row are titles, and are set above the table. */
-export function sheet(grid: (string | undefined)[][]): string {
+export function sheet(grid: (string | undefined)[][], keeps: Keeps = () => false): string {
   const isFilled = (text: string | undefined) => Boolean(text?.trim());
   const rows = grid.filter((row) => row.some(isFilled));
   const header = rows.slice(0, MOST_TITLE_ROWS + 1).findIndex((row) => row.filter(isFilled).length > 1);
@@ -81,6 +87,6 @@ export function sheet(grid: (string | undefined)[][]): string {
   const titles = above.every(isTitle) ? above : [];
   return blocks([
     ...titles.map((row) => escapeLineStart(row.find(isFilled)!.trim())),
-    table(rows.slice(titles.length)),
+    table(rows.slice(titles.length), keeps),
   ]);
 }

@@ -98,7 +98,12 @@ describe("a faulty document", () => {
   });
 
   test("with the wrong extension is read as what it is", async () => {
-    expect(await markdownOf("a.pdf", report)).toBe("Quarterly figures");
+    await using world = new World({ files: { "a.pdf": report } });
+    expect(await world.run(["convert", "a.pdf"])).toMatchObject({
+      stdout: "Quarterly figures\n",
+      stderr: expect.stringContaining("read as docx"),
+    });
+    expect(await markdownOf("a.xls", "a\tb\n1\t2\n")).toEndWith("| 1 | 2 |");
     expect(await markdownOf("a.xls", "<table><tr><td>a<td>b</table>")).toStartWith("| a | b |");
   });
 

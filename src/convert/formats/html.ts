@@ -156,7 +156,7 @@ export function readHtml(
     A(content, node) {
       const href = node.getAttribute("href");
       if (href?.startsWith("#") && /^(\\?#|[¶§\u200b🔗])?$/u.test(content.trim())) return "";
-      const url = address(href);
+      const url = href === "#" ? undefined : address(href);
       if (!content.includes("\n")) return link(content, url);
       // A link round whole blocks goes on the first of them.
       return content.replace(/^(#+ |- )?(.*\S)/m, (_, mark = "", text: string) => mark + link(text, url));
@@ -204,7 +204,7 @@ export function readHtml(
     replacement: () => "",
   });
   const markdown = service.turndown(xhtml ? html.replace(/<(?!br\b)([\w:]+)(\s[^<>]*)?\/>/g, "<$1$2></$1>") : html);
-  return { title, markdown };
+  return { title, markdown: markdown.trimStart() };
 }
 
 export async function toMarkdown({ bytes, contentType, url }: Source): Promise<string> {

@@ -63,8 +63,14 @@ export async function toMarkdown({ bytes }: Source, progress: Progress): Promise
       const cells = book.Sheets[name];
       if (!cells) throw new Error(`the sheet ${name} cannot be read`);
       const grid = (cells["!data"] as CellObject[][] | undefined)?.map((row) => row.map(cellText)) ?? [];
+      // A merged title says nothing about the columns below it, so only merges beside other cells count.
+      const merges = (cells["!merges"] ?? []).filter(({ s: { r, c }, e }) => grid[r]?.[e.c + 1] || grid[r]?.[c - 1]);
+      const isMerged = (column: number) => merges.some(({ s, e }) => s.c < column && column <= e.c);
       progress(at + 1, book.SheetNames.length);
-      return [heading(2, escapeInline(name) + (book.Workbook?.Sheets?.[at]?.Hidden ? " (hidden)" : "")), sheet(grid)];
+      return [
+        heading(2, escapeInline(name) + (book.Workbook?.Sheets?.[at]?.Hidden ? " (hidden)" : "")),
+        sheet(grid, isMerged),
+      ];
     }),
   );
 }
