@@ -1,11 +1,11 @@
 import type { Client } from "../client/client";
 import { RemoteClient } from "../client/remote";
-import type { Env } from "../platform/paths";
-import { selfCommand } from "../platform/self";
+
 import { within } from "../platform/async";
 import { endGroup } from "../platform/process";
 import { PandoError } from "../protocol/errors";
 import { openChannel } from "./channel";
+import { type Assignment, startDetached } from "./spare";
 
 const START_LIMIT_MS = 60_000;
 const RETRY_MS = 20;
@@ -31,26 +31,17 @@ export async function connectTo(socket: string): Promise<Connection | undefined>
   });
 }
 
-export interface HostLaunch {
+/** `args` are those of a command of this program that calls `runHost` for the socket. */
+export interface HostLaunch extends Assignment {
   socket: string;
-  /** The arguments of a command of this program that calls `runHost` for that socket. */
-  args: string[];
-  cwd: string;
-  env: Env;
 }
 
 /** Connects to a host, first starting it, detached, if there is none. Of several that start at once, one stays. */
-export async function connectToHost({ socket, args, cwd, env }: HostLaunch): Promise<Connection> {
+export async function connectToHost({ socket, ...assignment }: HostLaunch): Promise<Connection> {
   for (const deadline = Date.now() + START_LIMIT_MS; Date.now() < deadline;) {
     const running = await connectTo(socket);
     if (running) return running;
-    const child = Bun.spawn([...selfCommand(), ...args], {
-      cwd,
-      env,
-      detached: true,
-      stdio: ["ignore", "pipe", "pipe"],
-    });
-    child.unref();
+    const child = startDetached(assignment);
     const first = await within(deadline - Date.now(), child.stdout.getReader().read());
     if (!first) {
       await endGroup(child.pid);

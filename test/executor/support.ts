@@ -1,5 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { DUMMY_KEY, isAlive, until, World, type WorldOptions } from "../support/world";
+
+/** Lets the executor look for the agents on the PATH. */
+export const ON_PATH = { PANDACODE_CLAUDE_BIN: undefined, PANDACODE_CODEX_BIN: undefined };
 
 /** A world whose scripted model is also DeepSeek, with the executor's verbs at hand. */
 export class Executor extends World {
@@ -7,7 +11,10 @@ export class Executor extends World {
     super(options);
     const deepseek = { DEEPSEEK_API_KEY: DUMMY_KEY, DEEPSEEK_BASE_URL: `${this.model.origin}/v1` };
     const unset = { LOCAL_ENDPOINT: undefined, PANDO_AGENTS_CODER_MODEL: undefined };
-    Object.assign(this.env, unset, deepseek, options.env);
+    const missing = join(this.base, "missing");
+    // No test may start the user's own agents.
+    const agents = { PANDACODE_CLAUDE_BIN: missing, PANDACODE_CODEX_BIN: missing };
+    Object.assign(this.env, unset, agents, deepseek, options.env);
   }
 
   /** Runs a verb with `--json`, and returns its reply with the exit code. */
@@ -43,7 +50,7 @@ export class Executor extends World {
 
   override async [Symbol.asyncDispose]() {
     for (const { pid, command } of this.processes())
-      if (command.includes("executor-host")) await Promise.try(() => process.kill(pid)).catch(() => {});
+      if (command.includes("detached-host")) await Promise.try(() => process.kill(pid)).catch(() => {});
     await this.allGone().finally(() => super[Symbol.asyncDispose]());
   }
 }
