@@ -1,6 +1,8 @@
+import { conversation } from "../context/conversation";
 import type { Session } from "../context/session";
 import { messageOf, PandoError } from "../protocol/errors";
-import type { RuntimeId, SessionConfig } from "../protocol/session";
+import { RUNTIME_IDS, type RuntimeId, type SessionConfig } from "../protocol/session";
+import { threadKey } from "./external/observer";
 import { native } from "./native/runtime";
 import type { Runtime, RuntimeSession } from "./runtime";
 
@@ -29,6 +31,15 @@ export function requireCapable({ id, capabilities }: Runtime, config: SessionCon
   if (what) throw refuse(what, "Leave that out, or use the native runtime");
 }
 
+/** Each runtime keeps the conversation in its own form, so another could not go on with it. */
+function requireSameRuntime(session: Session, id: RuntimeId): void {
+  const hasUsed = (each: RuntimeId) =>
+    each === "native" ? session.fold(conversation).epoch : session.state.values[threadKey(each)];
+  const earlier = RUNTIME_IDS.find((each) => each !== id && hasUsed(each));
+  if (earlier)
+    throw new PandoError("unsupported", `This session runs on the ${earlier} runtime. Start a new one to use ${id}.`);
+}
+
 /** The runtime that a session's configuration names, opened at its first turn and closed with the session. */
 export function openRuntime(session: Session): Pick<RuntimeSession, "turn"> & AsyncDisposable {
   let open: { id: RuntimeId; at: RuntimeSession } | undefined;
@@ -36,6 +47,7 @@ export function openRuntime(session: Session): Pick<RuntimeSession, "turn"> & As
     async turn(items, signal) {
       const runtime = await loadRuntime(session.state.config.runtime ?? "native");
       requireCapable(runtime, session.state.config);
+      requireSameRuntime(session, runtime.id);
       if (open?.id !== runtime.id) {
         await open?.at.close?.();
         open = { id: runtime.id, at: runtime.open(session) };

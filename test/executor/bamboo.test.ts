@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test";
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { binary, REPOSITORY } from "../support/binary";
 import { DUMMY_KEY } from "../support/world";
 import { Executor, gate } from "./support";
 
@@ -282,4 +283,23 @@ test("files that commands make, change or delete are reported, but not ignored o
     { text: "Done" },
   ]);
   expect((await world.json(exec)).summary.changed_files).toEqual(["gone/file.txt", "new.txt", "old.txt"]);
+});
+
+test("the smoke script tries each provider that has a key, and the sample price file is usable", async () => {
+  await using world = new Executor({ env: { DEEPSEEK_API_KEY: undefined } });
+  const sample = (name) => readFileSync(join(REPOSITORY, "docs", name), "utf8");
+  world.write({
+    ".pandacode/bamboo/live.env": sample("bamboo-live.env.example").replace("DEEPSEEK_API_KEY=", `$&${DUMMY_KEY}`),
+  });
+  const env = {
+    ...world.env,
+    PANDO: binary(),
+    BAMBOO_PRICE_FILE: join(REPOSITORY, "docs/bamboo-pricing.cn.json.example"),
+  };
+  world.model.play([{ calls: [["write", { file_path: "hello.txt", content: "hello\n" }]] }, { text: "Done" }]);
+  const child = Bun.spawn(["sh", join(REPOSITORY, "scripts/smoke-bamboo-live-providers.sh")], { cwd: world.root, env });
+  expect([await child.stdout.text(), await child.exited]).toEqual([
+    expect.stringMatching(/^passed +deepseek\nskipped +xiaomi/),
+    0,
+  ]);
 });

@@ -6,17 +6,9 @@ import { tailOf } from "../../src/runtimes/executor/mask";
 import { binary } from "../support/binary";
 import { seeded } from "../support/random";
 import { DUMMY_KEY } from "../support/world";
-import { Executor, gate } from "./support";
+import { Executor, gate, ON_PATH } from "./support";
 
 const run = ["run", "--task", "Do it"];
-
-/** No test here may start the user's own `claude` or `codex`. */
-function withoutAgents(options = {}) {
-  const world = new Executor(options);
-  const missing = join(world.base, "missing");
-  Object.assign(world.env, { PANDACODE_CLAUDE_BIN: missing, PANDACODE_CODEX_BIN: missing });
-  return world;
-}
 
 describe("a failure is one envelope and a non-zero exit", () => {
   test.each([
@@ -40,7 +32,7 @@ describe("a failure is one envelope and a non-zero exit", () => {
     ["status", "no session"],
     ["resume --task a --session other", 'no session "other"'],
   ])("%s", async (line, cause) => {
-    await using world = withoutAgents();
+    await using world = new Executor();
     const requests = world.model.play([]);
     const message = expect.stringContaining(cause);
     expect(await world.json(line.split(" "))).toEqual({
@@ -53,23 +45,25 @@ describe("a failure is one envelope and a non-zero exit", () => {
   });
 
   test("without --json it is a line on stderr, and an unknown flag is bad usage", async () => {
-    await using world = withoutAgents();
+    await using world = new Executor();
     expect(await world.run(["status"])).toMatchObject({
       code: 1,
       stdout: "",
       stderr: expect.stringContaining("no session"),
     });
     expect(await world.run(["status", "--frobnicate", "--json"])).toMatchObject({ code: 2, stdout: "" });
+    expect((await world.run(["run", "--frobnicate"])).code).toBe(2);
+    await world.allGone();
   });
 
   test("broken settings are reported by the host that could not start", async () => {
-    await using world = withoutAgents({ settings: "debug = [" });
+    await using world = new Executor({ settings: "debug = [" });
     expect((await world.json(["bamboo", "exec", "--task", "a"])).error.message).toContain(".pando.toml");
   });
 });
 
 test("doctor and run name what is missing: claude, tmux, codex, a key", async () => {
-  await using world = new Executor({ env: { DEEPSEEK_API_KEY: undefined, DEEPSEEK_BASE_URL: undefined } });
+  await using world = new Executor({ env: { ...ON_PATH, DEEPSEEK_API_KEY: undefined, DEEPSEEK_BASE_URL: undefined } });
   mkdirSync((world.env.PATH = join(world.base, "bin")));
   expect(await world.json(["doctor"])).toMatchObject({
     code: 1,
@@ -102,7 +96,7 @@ test("doctor and run name what is missing: claude, tmux, codex, a key", async ()
 });
 
 test("models lists each runtime's, and says why one has none", async () => {
-  await using world = withoutAgents();
+  await using world = new Executor();
   const { bamboo, claude, codex } = await world.json(["models"]);
   expect(bamboo.raw.models).toContainEqual(
     expect.objectContaining({ provider: "kimi", id: "kimi-k2.6", is_default: true }),
@@ -116,7 +110,7 @@ test("models lists each runtime's, and says why one has none", async () => {
 });
 
 test.skipIf(process.platform === "win32")("a runtime that dies as it starts fails with its last words", async () => {
-  await using world = withoutAgents({ files: { broken: "#!/bin/sh\necho 'cannot start today' >&2; exit 7\n" } });
+  await using world = new Executor({ files: { broken: "#!/bin/sh\necho 'cannot start today' >&2; exit 7\n" } });
   chmodSync(world.path("broken"), 0o755);
   expect((await world.json(["codex", "exec", "--task", "a", "--codex-bin", "./broken"])).error.message).toMatch(
     /exit code 7.*cannot start today/,
@@ -131,7 +125,7 @@ test.skipIf(process.platform === "win32")("a runtime that dies as it starts fail
 });
 
 test("a name is never overwritten, and the state folder can be moved", async () => {
-  await using world = withoutAgents({ env: { PANDACODE_STATE_DIR: "state/here" } });
+  await using world = new Executor({ env: { PANDACODE_STATE_DIR: "state/here" } });
   world.model.play([{ text: "Done" }]);
   expect((await world.json([...run, "--session", "a/b c"])).session).toBe("a-b-c");
   expect((await world.json([...run, "--session", "a-b-c"])).error.message).toContain('Use "resume"');
@@ -143,7 +137,7 @@ test("a name is never overwritten, and the state folder can be moved", async () 
 });
 
 test.each(["SIGTERM", "SIGKILL"])("a caller ended by %s takes its turn with it", async (signal) => {
-  await using world = withoutAgents();
+  await using world = new Executor();
   const stuck = gate({});
   world.model.play([stuck.step, { text: "Done" }]);
   const child = world.spawn(run);
@@ -156,7 +150,7 @@ test.each(["SIGTERM", "SIGKILL"])("a caller ended by %s takes its turn with it",
 });
 
 test("twenty runs at once in one workspace keep separate, correct records and leave no process", async () => {
-  await using world = withoutAgents();
+  await using world = new Executor();
   const step = ({ messages }) => {
     const name = /job-\d+/.exec(JSON.stringify(messages))[0];
     return messages.at(-1).role === "tool"
@@ -181,14 +175,14 @@ test("twenty runs at once in one workspace keep separate, correct records and le
 });
 
 test("of several runs under one name, one starts", async () => {
-  await using world = withoutAgents();
+  await using world = new Executor();
   world.model.play([{ text: "Done" }]);
   const replies = await Promise.all([1, 2, 3, 4].map(() => world.json([...run, "--session", "one"])));
   expect(replies.map(({ state }) => state).sort()).toEqual(["completed", "failed", "failed", "failed"]);
 });
 
 test("replies and files hold no key, and a long result is whole in its file", async () => {
-  await using world = withoutAgents();
+  await using world = new Executor();
   const token = `ghp_${"a1".repeat(18)}`;
   const text = `${DUMMY_KEY} ${"long ".repeat(20_000)} ${token} ann@example.com \x1b[31mend`;
   world.model.play([{ shell: `echo ${token}` }, { text }]);
@@ -204,7 +198,7 @@ test("replies and files hold no key, and a long result is whole in its file", as
 });
 
 test("under the name pandacode it offers the executor's verbs", async () => {
-  await using world = withoutAgents();
+  await using world = new Executor();
   const link = join(world.base, "pandacode");
   symlinkSync(binary(), link);
   const output = (...args) => Bun.spawn([link, ...args], { cwd: world.root, env: world.env }).stdout.text();

@@ -12,7 +12,7 @@ if (process.platform === "linux")
     world: () => new Executor(),
     askTool: "AskUserQuestion",
     writes: (file_path, content) => ({ calls: [["write", { file_path, content }]] }),
-    worker: /executor-host/,
+    worker: /detached-host/,
   });
 
 // The real agents are taken only from the project's own installs, never from the user's PATH.
@@ -29,7 +29,14 @@ for (const runtime of ["claude", "codex"]) {
   test.concurrent.skipIf(lacks)(
     `the real ${runtime} keeps the contract (needs test/bench/install-peers.sh, tmux and unshare)`,
     async () => {
-      const inner = [process.execPath, "test", "./test/executor/real-agents.ts", "-t", `^${runtime}`];
+      const inner = [
+        process.execPath,
+        "test",
+        "--timeout=60000",
+        "./test/executor/real-agents.ts",
+        "-t",
+        `^${runtime}`,
+      ];
       const child = Bun.spawn([...LOOPBACK_ONLY, ...inner], {
         cwd: REPOSITORY,
         env: { PATH: `${folder}:${process.env.PATH}`, PANDO_BINARY: binary() },

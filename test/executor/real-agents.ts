@@ -8,14 +8,14 @@ import { codex } from "../bench/agents/codex";
 import { binary } from "../support/binary";
 
 import { executorContract } from "./contract";
-import { Executor } from "./support";
+import { Executor, ON_PATH } from "./support";
 
 if (Object.keys(networkInterfaces()).some((name) => name !== "lo"))
   throw new Error("Not isolated: no agent is started");
 
 /** The benchmark's offline set-up, without its trust in the project. */
 function worldFor(agent) {
-  const world = new Executor();
+  const world = new Executor({ env: ON_PATH });
   const context = { origin: world.model.origin, repo: "/elsewhere" };
   Object.assign(world.env, agent.env(context), { ENABLE_TOOL_SEARCH: "false" });
   for (const [name, content] of Object.entries(agent.files(context)))
@@ -134,6 +134,18 @@ describe("codex", () => {
     );
   });
 
+  test("without a login it says so, and with a key in the environment it saves none", async () => {
+    await using world = worldFor(codex());
+    const config = `openai_base_url = "${world.model.origin}/v1"\n[analytics]\nenabled = false\n`;
+    world.write({ [join(world.home, ".codex/config.toml")]: config });
+    const exec = ["codex", "exec", "--task", "Do it"];
+    expect((await world.json(exec)).error.message).toContain("codex login");
+    const requests = world.model.play([{ text: "Done." }]);
+    expect((await world.json(exec, { env: { OPENAI_API_KEY: "a-dummy-openai-key" } })).state).toBe("completed");
+    expect(requests.at(-1).headers.get("authorization")).toBe("Bearer a-dummy-openai-key");
+    expect(world.exists(join(world.home, ".codex/auth.json"))).toBe(false);
+  });
+
   test("in an ordinary session, its requests for approval are the user's to answer", async () => {
     await using world = worldFor(codex());
     const escalated = (name) => ({
@@ -156,6 +168,28 @@ describe("codex", () => {
     expect([world.exists("yes.txt"), world.exists("no.txt")]).toEqual([true, false]);
     const capped = await world.turn([], { session, limits: { steps: 3 } });
     expect(capped.outcome.error.message).toContain("does not support limits");
+    await world.restart();
+  });
+});
+
+describe.each([
+  ["claude", claude, "haiku"],
+  ["codex", codex(), "gpt-5.5"],
+])("%s", (runtime, agent, model) => {
+  test("in an ordinary session, takes turn after turn, and a fork goes its own way", async () => {
+    await using world = worldFor(agent);
+    const { session } = await world.turn([{ text: "One" }], { runtime, model, mode: "limited", prompt: "First" });
+    const second = await world.turn([{ text: "Two" }], { session, prompt: "Second\n\tline @x 🐼" });
+    expect(second.outcome).toEqual({ status: "completed", text: "Two" });
+    expect(second.requests[0].body).toMatch(/First.*Second\\n(\\t| +)line @x 🐼/);
+    const fork = await (await world.client()).call("session.fork", { session });
+    const forked = await world.turn([{ text: "Three" }], { session: fork.id, prompt: "In the fork" });
+    expect(forked.requests[0].body).toMatch(/Second.*In the fork/);
+    expect(forked.events.filter(({ type }) => type === "assistant" || type === "usage")).toHaveLength(2);
+    await world.restart();
+    const later = await world.turn([{ text: "Four" }], { session });
+    expect([later.outcome.text, later.requests[0].body.includes("In the fork")]).toEqual(["Four", false]);
+    expect((await world.turn([], { session, runtime: "native" })).outcome.error.message).toContain("Start a new one");
     await world.restart();
   });
 });

@@ -39,7 +39,7 @@ export async function doctor(call: Call): Promise<Outcome> {
   if (call.runtime) return { reply: reports[0]! };
   const [providers, integrations, { warnings }] = await Promise.all([
     client.call("provider.list", {}),
-    [] as { ok: boolean; name: string; detail: string }[],
+    client.call("integrations.check", {}),
     client.call("project.info", {}),
   ]);
   const reply = {

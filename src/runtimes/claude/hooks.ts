@@ -14,6 +14,7 @@ export interface Hook {
   tool_input?: { command?: string; file_path?: string; plan?: string; questions?: Question[] };
   last_assistant_message?: string;
   background_tasks?: { type: string }[];
+  notification_type?: string;
   error?: string;
   error_details?: string;
 }

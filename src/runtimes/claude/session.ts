@@ -1,5 +1,5 @@
 import { appendFileSync } from "node:fs";
-import { clip } from "../../client/text";
+
 import type { Session } from "../../context/session";
 import { socketPath } from "../../ipc/address";
 import { type Channel, listenForChannels } from "../../ipc/channel";
@@ -24,6 +24,7 @@ const SUBMIT_LIMIT_MS = 20_000;
 const FLUSH_LIMIT_MS = 2000;
 const QUICK_LOOK_MS = 80;
 const SLOW_LOOK_MS = 1000;
+const LAST_WORDS_CHARS = 400;
 const MOST_PASTED_BYTES = 6 * 1024;
 /** What the input box would take as a command or a key, or would change, instead of sending it as text. */
 const NOT_PLAIN_TEXT = /^\s*[/!#&]|[\0-\x08\x0b-\x1f\x7f-\x9f]|\\$|^\s*(exit|quit|\?|:w?q!?)\s*$/;
@@ -42,6 +43,8 @@ interface Turn {
   /** How many hooks wait for the user, and when the last was answered. Their dialogs are on the screen too. */
   asking: number;
   answeredAt: number;
+  /** It has stopped only to wait for its own sub-agents. */
+  delegating?: boolean;
 }
 
 /** Interactive Claude Code. Hooks say what it does and carry the answers; the screen is read only for what they miss. */
@@ -72,12 +75,13 @@ export class ClaudeSession implements RuntimeSession {
       await this.submit(terminal, turn, this.textOf(items));
       const stop = await this.watch(terminal, turn);
       const last = recorder.clean(stop.last_assistant_message ?? "").trim();
-      if (stop.hook_event_name === "StopFailure")
-        throw new PandoError("runtime", `Claude Code failed: ${last || stop.error_details || stop.error}`);
-      // The transcript is written a little after the hook has run.
-      const written = () => (this.transcript?.catchUp(), last.endsWith(recorder.text.trim() || "\0") || !last);
-      for (const deadline = Date.now() + FLUSH_LIMIT_MS; !written() && Date.now() < deadline;) await sleep(20, signal);
-      if (!written()) recorder.say("text", last);
+      if (stop.hook_event_name !== "Stop") {
+        const cause =
+          last || stop.error_details || stop.error || `it went idle, showing:\n${await this.look(terminal)}`;
+        throw new PandoError("runtime", `Claude Code failed: ${cause}`);
+      }
+
+      if (last && !(await this.awaitRecord(last, signal))) recorder.say("text", last);
       return { status: "completed", text: last || recorder.text };
     } catch (error) {
       // An interrupted message would stay in the input box, so the next turn starts afresh from the saved conversation.
@@ -131,7 +135,7 @@ export class ClaudeSession implements RuntimeSession {
   private async look(terminal: Terminal): Promise<string> {
     const { text, dead } = await terminal.screen();
     if (!dead) return text;
-    const said = clip((await terminal.lastWords()).slice(-400), 400).toWellFormed();
+    const said = (await terminal.lastWords()).slice(-LAST_WORDS_CHARS).toWellFormed();
     throw new PandoError("runtime_died", `Claude Code ended. Resume to go on.${said && ` Its screen said: ${said}`}`);
   }
 
@@ -192,6 +196,15 @@ export class ClaudeSession implements RuntimeSession {
     }
   }
 
+  /** The transcript gets the last message a little after the hook does. False if it never comes. */
+  private async awaitRecord(message: string, signal: AbortSignal): Promise<boolean> {
+    for (const deadline = Date.now() + FLUSH_LIMIT_MS; Date.now() < deadline; await sleep(20, signal)) {
+      this.transcript?.catchUp();
+      if (this.recorder.text && message.endsWith(this.recorder.text.trim())) return true;
+    }
+    return false;
+  }
+
   private serveHook(channel: Channel): void {
     const withdrawn = new AbortController();
     void channel.closed.then(() => withdrawn.abort());
@@ -218,7 +231,10 @@ export class ClaudeSession implements RuntimeSession {
         saveThread(session, hook.session_id, hook.transcript_path);
         return turn.submitted.resolve(true);
       case "Notification":
-        return void (seen.lastNotification = event);
+        seen.lastNotification = event;
+        // It has been back at its prompt for a while, and no hook has said why.
+        if (hook.notification_type === "idle_prompt" && !turn.delegating) turn.stopped.resolve(hook);
+        return;
       case "PermissionRequest":
         seen.lastRequest = event;
         turn.asking++;
@@ -232,8 +248,8 @@ export class ClaudeSession implements RuntimeSession {
       }
       case "Stop":
         // Its own sub-agents will wake it when they finish. A command in the background may never end.
-        if (hook.background_tasks?.some(({ type }) => /agent|workflow/.test(type))) return;
-        return turn.stopped.resolve(hook);
+        turn.delegating = hook.background_tasks?.some(({ type }) => /agent|workflow/.test(type));
+        return turn.delegating ? undefined : turn.stopped.resolve(hook);
       case "StopFailure":
         if (!hook.agent_id) turn.stopped.resolve(hook);
     }

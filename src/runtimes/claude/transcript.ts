@@ -121,7 +121,7 @@ export class Transcript {
     const file =
       result.type === "create"
         ? this.recorder.wholeFile(result.filePath, "create", result.content ?? "")
-        : this.recorder.diff(result.filePath, "change", hunks.join(""));
+        : this.recorder.diff(result.filePath, hunks.join(""));
     return { kind: "diff", files: [file] };
   }
 }

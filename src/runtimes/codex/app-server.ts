@@ -84,26 +84,43 @@ export class AppServer implements AsyncDisposable {
     });
   }
 
+  /** Where Codex has no login, a key from the environment stands in for one. It is kept in that process's memory only. */
   static async start(project: Project): Promise<AppServer> {
-    const keys = await keyVariables(project);
-    const command = [requireProgram(project, "codex"), "app-server", "--listen", "stdio://"];
-    const server = new AppServer(
-      Bun.spawn([...command, ...OVERRIDES.flatMap((each) => ["-c", each])], {
-        cwd: project.root,
-        env: environmentFor(project, (name) => /^(OPENAI|CODEX)_/.test(name) || keys.includes(name)),
-        detached: true,
-        stdio: ["pipe", "pipe", "pipe"],
-      }),
-    );
-    try {
+    const apiKey = project.env.CODEX_API_KEY || project.env.OPENAI_API_KEY;
+    await using undo = new AsyncDisposableStack();
+    const launch = async (overrides: string[]) => {
+      const server = undo.use(await AppServer.spawn(project, overrides));
       const clientInfo = { name: "pando", title: "Pando", version };
       await server.call("initialize", { clientInfo, capabilities: { experimentalApi: true } });
       server.send({ method: "initialized" });
       return server;
-    } catch (error) {
+    };
+    let server = await launch(OVERRIDES);
+    if (apiKey && (await server.needsLogin())) {
       await server[Symbol.asyncDispose]();
-      throw error;
+      server = await launch([...OVERRIDES, 'cli_auth_credentials_store="ephemeral"']);
+      await server.call("account/login/start", { type: "apiKey", apiKey });
     }
+    undo.move();
+    return server;
+  }
+
+  private static async spawn(project: Project, overrides: string[]): Promise<AppServer> {
+    const keys = await keyVariables(project);
+    const command = [requireProgram(project, "codex"), "app-server", "--listen", "stdio://"];
+    return new AppServer(
+      Bun.spawn([...command, ...overrides.flatMap((each) => ["-c", each])], {
+        cwd: project.root,
+        env: environmentFor(project, (name) => keys.includes(name)),
+        detached: true,
+        stdio: ["pipe", "pipe", "pipe"],
+      }),
+    );
+  }
+
+  async needsLogin(): Promise<boolean> {
+    const login = await this.call<{ account: unknown; requiresOpenaiAuth: boolean }>("account/read", {});
+    return login.requiresOpenaiAuth && !login.account;
   }
 
   get alive(): boolean {

@@ -49,7 +49,7 @@ export const usageOf = ({
 export const diffsOf = (recorder: Recorder, changes: Change[]): FileDiff[] =>
   changes.map(({ path, kind: { type }, diff }) =>
     type === "update"
-      ? recorder.diff(path, "change", diff)
+      ? recorder.diff(path, diff)
       : recorder.wholeFile(path, type === "add" ? "create" : "delete", diff),
   );
 

@@ -14,8 +14,7 @@ interface ModelPage {
 /** Why Codex could not reach a model, as far as it can tell without calling one. */
 async function loginProblem(project: Project): Promise<string | undefined> {
   await using server = await AppServer.start(project);
-  const login = await server.call<{ account: unknown; requiresOpenaiAuth: boolean }>("account/read", {});
-  return login.requiresOpenaiAuth && !login.account ? 'Codex is not logged in. Run "codex login".' : undefined;
+  return (await server.needsLogin()) ? 'Codex is not logged in. Run "codex login", or set OPENAI_API_KEY.' : undefined;
 }
 
 export const codex: Runtime = {

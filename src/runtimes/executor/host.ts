@@ -104,21 +104,25 @@ export class Host {
   }
 
   async wait(options: ExecutorOptions): Promise<ExecutorReport> {
-    const { session } = this;
     const limitMs = options["timeout-ms"] ?? (this.place.runtime === "bamboo" ? 0 : USUAL_WAIT_MS);
-    const settled =
-      !session?.busy || this.pending ? Promise.resolve() : Promise.race([session.wait(), this.asked.promise]);
-    await (limitMs ? within(Math.min(limitMs, LONGEST_TIMER_MS), settled) : settled);
-    const report = await this.status();
-    if (report.state !== "running" || !limitMs) return report;
-    const message = `The turn did not end within ${limitMs} ms, and goes on. Use "wait" to see it end, or "stop".`;
-    return { ...report, state: "timeout", error: { code: "timeout", message } };
+    const deadline = Date.now() + (limitMs || Infinity);
+    for (;;) {
+      if (this.session?.busy && !this.pending) {
+        const settled = Promise.race([this.session.wait(), this.asked.promise]);
+        await within(Math.min(deadline - Date.now(), LONGEST_TIMER_MS), settled);
+      }
+      // Another caller may have answered the question or started the next turn meanwhile.
+      const report = await this.status();
+      if (report.state !== "running") return report;
+      if (Date.now() < deadline) continue;
+      const message = `The turn did not end within ${limitMs} ms, and goes on. Use "wait" to see it end, or "stop".`;
+      return { ...report, state: "timeout", error: { code: "timeout", message } };
+    }
   }
 
   status(): Promise<ExecutorReport> {
     return this.inOrder(async () => {
-      if (this.session) return this.save();
-      if (this.report && this.report.state !== "running") return this.report;
+      if (!this.session && this.report && this.report.state !== "running") return this.report;
       this.open();
       return this.save();
     });

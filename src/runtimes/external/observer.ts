@@ -22,12 +22,16 @@ export interface Thread {
   owner: string;
 }
 
-const keyOf = (session: Session): string => `${session.state.config.runtime}.thread`;
+export const threadKey = (runtime?: string): string => `${runtime}.thread`;
 
 export const threadOf = (session: Session): Thread | undefined =>
-  session.state.values[keyOf(session)] as Thread | undefined;
+  session.state.values[threadKey(session.state.config.runtime)] as Thread | undefined;
 
 export function saveThread(session: Session, id: string, path?: string): void {
   if (threadOf(session)?.id === id) return;
-  session.append({ type: "value", key: keyOf(session), value: { id, path, owner: session.id } satisfies Thread });
+  session.append({
+    type: "value",
+    key: threadKey(session.state.config.runtime),
+    value: { id, path, owner: session.id } satisfies Thread,
+  });
 }

@@ -5,6 +5,7 @@ import type { Display, FileDiff } from "../../protocol/display";
 import type { EventOf } from "../../protocol/events";
 import type { AssistantPart, Usage } from "../../protocol/parts";
 import { bound } from "../../tools/bound";
+import { diffOf } from "../../tools/files/changes";
 
 /** Stores what another agent does as the events that the native loop would have stored. */
 export class Recorder {
@@ -54,17 +55,17 @@ export class Recorder {
   }
 
   /** A change that is known by the hunks of its unified diff. */
-  diff(path: string, kind: FileDiff["kind"], hunks: string): FileDiff {
+  diff(path: string, hunks: string): FileDiff {
     const name = shortPath(this.session.project.root, path);
     const count = (sign: string) => hunks.split("\n").filter((line) => line[0] === sign).length;
     const patch = this.clean(`--- ${name}\n+++ ${name}\n${hunks}`);
-    return { path: name, kind, patch, added: count("+"), removed: count("-") };
+    return { path: name, kind: "change", patch, added: count("+"), removed: count("-") };
   }
 
   /** A file that was made or removed whole. */
   wholeFile(path: string, kind: "create" | "delete", content: string): FileDiff {
-    const [before, after] = kind === "create" ? ["", content] : [content, ""];
-    return this.diff(path, kind, (Bun.diff.createPatch(before, after) ?? "").replace(/^[^]*?(?=^@@|$(?![^]))/m, ""));
+    const name = shortPath(this.session.project.root, path);
+    return kind === "create" ? diffOf(name, null, this.clean(content)) : diffOf(name, this.clean(content), null);
   }
 
   clean = (text: string): string => this.session.project.secrets.redact(text).toWellFormed();

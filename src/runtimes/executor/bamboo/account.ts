@@ -74,17 +74,15 @@ export async function chooseAccount(project: Project, options: ExecutorOptions, 
     baseUrl: variable(env, "BASE_URL"),
   };
   const [before] = earlier?.split(".") ?? [];
-  const wanted = options.model ?? (before || options.provider || generic.provider ? undefined : generic.model);
+  generic.provider ??= generic.model && (await ownerOf(project, generic.model))?.provider;
+  const wanted = options.model;
   const owner = wanted ? await ownerOf(project, wanted) : undefined;
   const named = options.provider ?? owner?.provider ?? before ?? generic.provider ?? saved.provider;
   const entry = requireEntry(project, named ?? BAMBOO_PROVIDERS[0]!);
   const isEntry = (name = BAMBOO_PROVIDERS[0]!) => name === entry.id || vendorType(name) === entry.id;
 
   // A generic key goes to the provider that it was set for, or to the address that was set with it, and nowhere else.
-  const mine =
-    isEntry(generic.provider) || (!generic.provider && (generic.baseUrl || (wanted && wanted === generic.model)))
-      ? generic
-      : {};
+  const mine = isEntry(generic.provider) || (!generic.provider && generic.baseUrl) ? generic : {};
   const mineSaved = isEntry(saved.provider) ? saved : {};
   const given = {
     apiKey: mine.apiKey ?? (entry.apiKey ? undefined : mineSaved.apiKey),
@@ -101,12 +99,12 @@ export async function chooseAccount(project: Project, options: ExecutorOptions, 
   const id =
     (owner && isEntry(owner.provider) ? owner.id : wanted) ??
     (before && isEntry(before) ? earlier!.slice(before.length + 1) : undefined) ??
-    mine.model ??
+    mine.model?.replace(`${entry.id}.`, "") ??
     (entry.vendor && fromVariables(env, entry.vendor, "MODEL")) ??
     mineSaved.model;
   const unset = !named && !entry.configured && !providers;
   return {
-    model: unset ? wanted : `${entry.id}.${id ?? ""}`,
+    model: unset ? id : `${entry.id}.${id ?? ""}`,
     entry: requireEntry(source, entry.id),
     source,
     providers,
