@@ -49,7 +49,17 @@ export class World implements AsyncDisposable {
       wire === "openai"
         ? { LOCAL_ENDPOINT: `${this.model.origin}/v1`, PANDO_AGENTS_CODER_MODEL: "local.mock" }
         : { ANTHROPIC_BASE_URL: this.model.origin, ANTHROPIC_API_KEY: DUMMY_KEY };
-    this.env = { HOME: this.home, TMPDIR: temp, PATH: process.env.PATH, LANG: "C.UTF-8", ...provider, ...env };
+    // Other agents run only where a test names them, inside a network namespace.
+    const agents = { PANDACODE_CLAUDE_BIN: join(temp, "no-claude"), PANDACODE_CODEX_BIN: join(temp, "no-codex") };
+    this.env = {
+      HOME: this.home,
+      TMPDIR: temp,
+      PATH: process.env.PATH,
+      LANG: "C.UTF-8",
+      ...agents,
+      ...provider,
+      ...env,
+    };
     this.write(files);
     if (settings) this.write({ [join(this.home, ".pando.toml")]: settings });
   }
