@@ -1,6 +1,6 @@
 import { callModel } from "../llm/call";
 import { givesWay } from "../llm/errors";
-import { resolveModel, type Role } from "../llm/resolve";
+import { effortOf, resolveModel, type Role } from "../llm/resolve";
 import type { Model, Reply } from "../llm/types";
 import { textOf } from "../protocol/parts";
 import { checkLimits } from "./limits";
@@ -45,7 +45,7 @@ export async function askModel(
   const ask = async (model: Model) => {
     checkLimits(session, model);
     const { efforts } = model.facts;
-    const effort = agent.reasoningEffort ?? efforts?.[0] ?? (model.account.vendor.thinking && "none");
+    const effort = effortOf(agent) ?? efforts?.[0] ?? (model.account.vendor.thinking && "none");
     const mayThink = effort !== "none" && efforts?.length !== 0;
     const maxTokens =
       agent.maxTokens ?? (request.maxTokens && request.maxTokens + (mayThink && efforts ? THINKING_TOKENS : 0));

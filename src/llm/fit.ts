@@ -96,7 +96,10 @@ export function fit(request: ModelRequest, account: Account, warn: (text: string
     if (generation[key] !== undefined) warn(`${model.name} does not take ${key} here, so it is left out.`);
     delete generation[key];
   }
-  const choices = request.tools.length ? {} : { toolChoice: undefined, parallelCalls: undefined };
+  const tools = facts.tools === false ? [] : request.tools;
+  if (tools.length < request.tools.length)
+    warn(`${model.name} cannot call tools, so it can neither read nor change files.`);
+  const choices = tools.length ? {} : { tools, toolChoice: undefined, parallelCalls: undefined };
   for (const wish of unmetWishes({ ...request, ...choices }))
     warn(`The API of ${model.name} cannot be asked for ${wish}.`);
   return { ...request, ...choices, account, effort, generation, messages: request.messages.map(messageFor(model)) };

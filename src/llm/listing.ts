@@ -19,18 +19,26 @@ export async function rememberedModels(account: Account): Promise<ListedModel[]>
   }
 }
 
-/** Asks an account for its models. Undefined if its API has no list. */
-export async function discoverModels(account: Account, signal?: AbortSignal): Promise<ListedModel[] | undefined> {
+/** Asks an account for its models. Undefined if its API has no list. With `wanted`, the others may be left out. */
+export async function discoverModels(
+  account: Account,
+  signal?: AbortSignal,
+  wanted?: string,
+): Promise<ListedModel[] | undefined> {
   const limit = AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(signal ? [signal] : [])]);
   let models: ListedModel[] | undefined;
   try {
     const adapter = await ADAPTERS[account.vendor.wire]();
-    models = await adapter.listModels?.((await account.authorize?.(limit, false)) ?? account, limit);
+    models = await adapter.listModels?.((await account.authorize?.(limit, false)) ?? account, limit, wanted);
   } catch (error) {
     signal?.throwIfAborted();
+    // Not every vendor has a list. At another address, its absence more likely means that the address is wrong.
+    const { baseUrl, auth } = account.vendor;
+    if ((error as { status?: number }).status === 404 && !auth && account.baseUrl === baseUrl) return undefined;
     throw toProviderError(limit.aborted ? new Error(`no answer in ${TIMEOUT_MS / 1000} s`) : error, account);
   }
-  if (!models || JSON.stringify(models) === JSON.stringify(await rememberedModels(account))) return models;
+  const isPartial = wanted && account.vendor.wire === "ollama";
+  if (!models || isPartial || JSON.stringify(models) === JSON.stringify(await rememberedModels(account))) return models;
   try {
     writeAtomically(cacheFile(account), JSON.stringify(models));
   } catch {

@@ -1,5 +1,7 @@
 import { PandoError } from "../protocol/errors";
 import type { ModelFacts } from "../protocol/models";
+import type { Effort } from "../protocol/session";
+import type { Settings } from "../protocol/settings";
 import { type AccountEntry, accountEntries, findEntry, fromVariables, openAccount, requireEntry } from "./accounts";
 import { joinFacts } from "./catalogue/format";
 import type { Account, ListedModel, Model, ModelSource } from "./types";
@@ -42,7 +44,7 @@ export async function resolveModel(
     const { discoverModels, rememberedModels } = await import("./listing");
     if (vendorName) listed = await rememberedModels(account);
     if (!id || (account.vendor.describesModels && !listed.some((model) => model.id === id)))
-      listed = (await discoverModels(account, signal)) ?? [];
+      listed = (await discoverModels(account, signal, id)) ?? [];
   }
   id ||= firstModel(listed);
   if (!id)
@@ -51,11 +53,16 @@ export async function resolveModel(
   const known = vendorName ? (await catalogueOf(source)).facts(vendorName, id) : undefined;
   const facts = factsOf(source, account, id, known, listed);
   const { coder, [role]: agent } = source.settings.agents;
-  if (role === "coder" ? name !== coder.fallbackModel : name === agent.model)
-    facts.contextWindow = agent.contextWindowOverride ?? facts.contextWindow;
+  const isFallback = name !== undefined && [coder.fallbackModel, agent.fallbackModel].includes(name);
+  const override =
+    agent.contextWindowOverride ?? (role === "task" && !agent.model ? coder.contextWindowOverride : undefined);
+  if (override && !isFallback) facts.contextWindow = override;
   const wire = wireOf(account, facts, known !== undefined);
   return { name: `${account.id}.${id}`, id, account, wire, facts, usesPatch: /(^|[/.])gpt-[5-9]/.test(id) };
 }
+
+export const effortOf = ({ reasoningEffort, thinkingMode }: Settings["agents"]["task"]): Effort | undefined =>
+  reasoningEffort ?? (thinkingMode === "disabled" ? "none" : thinkingMode);
 
 export const firstModel = (listed: ListedModel[]): string | undefined =>
   (listed.find(({ tools }) => tools) ?? listed[0])?.id;

@@ -116,6 +116,6 @@ export interface Embeddings {
 /** One wire format. It makes a single attempt, and throws unless the reply is whole. */
 export interface Adapter {
   stream(request: FittedRequest, sink: StreamSink, signal: AbortSignal): Promise<Reply>;
-  listModels?(account: Account, signal: AbortSignal): Promise<ListedModel[]>;
+  listModels?(account: Account, signal: AbortSignal, wanted?: string): Promise<ListedModel[]>;
   embed?(account: Account, request: EmbedRequest, signal: AbortSignal): Promise<Embeddings>;
 }

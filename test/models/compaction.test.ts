@@ -147,6 +147,12 @@ test("after a compaction the gauge drops, none follows, and a message sent meanw
   expect((await stateOf(world, session)).contextTokens).toBeLessThan(3000);
 });
 
+test("when the provider counts far more than we do, a summary is still written", async () => {
+  await using world = new World({ settings: windowOf(100_000), env: { PANDO_AGENTS_CODER_MODEL: undefined } });
+  const { outcome, events } = await world.turn([...talking(2, 20), { shell: "true", usage: { prompt: 95_000 } }, done]);
+  expect([outcome.text, summaries(events).length]).toEqual(["Done", 1]);
+});
+
 test("a message that cannot fit stops the turn, and the session goes on after it", async () => {
   await using world = new World({ settings: windowOf(8000) });
   const { session } = await world.turn([done]);

@@ -175,6 +175,16 @@ test("Ollama is told a context size that memory can bear, and dropped input is r
   expect((await world.turn([done], { model: "ollama.big" })).bodies[0].options.num_ctx).toBe(65_536);
 });
 
+test("a model that cannot call tools is offered none, and the user is told", async () => {
+  await using world = providersWorld();
+  world.model.routes["/api/show"] = () => ({ capabilities: ["completion"] });
+  const { outcome, events } = await world.turn([], { model: "ollama" });
+  expect([outcome.text, ofType(events, "notice")[0].text]).toEqual([
+    "Short answer",
+    expect.stringContaining("cannot call tools"),
+  ]);
+});
+
 describe("images", () => {
   const sent = (body) => Buffer.from(body.messages.at(-1).content.at(-1).image_url.url.split(",")[1], "base64");
 

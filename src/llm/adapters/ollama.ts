@@ -144,7 +144,7 @@ export const ollama: Adapter = {
     const { prompt_eval_count: input = 0, eval_count: output = 0 } = last;
     if (input && input < requestTokens(request) / 2) {
       sink.warn(
-        `Ollama read far fewer tokens than were sent, so ${model.id} may have lost the start of the conversation. Set Agents.coder.ContextWindowOverride to the size that it really serves.`,
+        `Ollama read far fewer tokens than were sent, so ${model.id} may have lost the start of the conversation. Set Models."${model.name}".ContextWindow to the size that it really serves.`,
       );
     }
     return {
@@ -154,7 +154,8 @@ export const ollama: Adapter = {
     };
   },
 
-  async listModels(account, signal) {
+  async listModels(account, signal, wanted) {
+    if (wanted) return describe(account, wanted, signal);
     const { models } = (await (await post(account, "tags", undefined, signal)).json()) as {
       models: { name: string }[];
     };

@@ -63,11 +63,19 @@ export async function listModels(client: OpenAI, account: Account, signal: Abort
   if (data.length !== 1 || data[0]!.owned_by !== "llamacpp" || !models[0]) return models;
   // The size that llama.cpp was started with is among its properties.
   const props = await client
-    .get<{ default_generation_settings?: { n_ctx?: number }; modalities?: { vision?: boolean } }>(
-      `${account.baseUrl.replace(/\/v1$/, "")}/props`,
-      { signal },
-    )
+    .get<{
+      default_generation_settings?: { n_ctx?: number };
+      modalities?: { vision?: boolean };
+      chat_template_caps?: { supports_tools?: boolean };
+    }>(`${account.baseUrl.replace(/\/v1$/, "")}/props`, { signal })
     .catch(() => undefined);
   const contextWindow = props?.default_generation_settings?.n_ctx || models[0].contextWindow;
-  return [{ ...models[0], contextWindow, images: props?.modalities?.vision }];
+  return [
+    {
+      ...models[0],
+      contextWindow,
+      images: props?.modalities?.vision,
+      tools: props?.chat_template_caps?.supports_tools,
+    },
+  ];
 }

@@ -33,6 +33,10 @@ const agent = {
   fallbackModel: optional(v.string(), "Takes over when the model is out of quota, refuses the key or stays down"),
   maxTokens: optional(wholeNumber, "The most tokens in one reply"),
   reasoningEffort: optional(v.picklist(EFFORTS), "How hard the model thinks"),
+  thinkingMode: optional(
+    v.picklist(["disabled", "low", "medium", "high"]),
+    "How hard it thinks, where reasoningEffort is not set",
+  ),
   contextWindowOverride: optional(wholeNumber, "The context window to assume, in tokens"),
 };
 

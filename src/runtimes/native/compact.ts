@@ -36,19 +36,17 @@ function cutBefore({ messages, seqs }: Conversation, budget: number, keepLast = 
   return seqs[cut - 1]!;
 }
 
-export interface Compaction {
-  /** The size to get under. */
-  limit: number;
-  /** The user asked for it: summarise all but the last exchange, whatever the size. */
-  requested?: boolean;
-  focus?: string;
-  /** The provider found the request too long, whatever our estimate says. */
-  refused?: boolean;
-}
-
-/** Shrinks the conversation with one event, or throws and leaves it as it was. */
-export async function compact(session: Session, model: Model, job: Compaction, signal: AbortSignal): Promise<void> {
-  const { limit, requested, focus, refused } = job;
+/**
+ * Shrinks the conversation with one event, or throws and leaves it as it was. If the user `requested` it, all but the
+ * last exchange is summarised, whatever its size.
+ */
+export async function compact(
+  session: Session,
+  model: Model,
+  signal: AbortSignal,
+  requested?: { focus?: string },
+): Promise<void> {
+  const limit = compactionLimit(session, model);
   const { agents, compaction } = session.project.settings;
   const talk = session.fold(conversation);
   const sizeAfter = (through: number, summary?: string) =>
@@ -61,7 +59,8 @@ export async function compact(session: Session, model: Model, job: Compaction, s
   const fixed = sizeAfter(Infinity, "");
   const room = (limit - fixed) / talk.scale;
   const portion = ({ share, most }: typeof RECENT) => Math.round(Math.min(room * share, most));
-  const movable = (refused ? Math.min(limit, contextTokens(talk)) : limit) - fixed;
+  // When the provider counts far more than we do, only a share of what we count is sure to help.
+  const movable = Math.min(limit, (talk.preamble + talk.estimate) * talk.scale) - fixed;
   if (room <= 0) throw tooLittle(fixed);
 
   // The newest results are what the model is about to read: they stay if there is any room for them.
@@ -92,7 +91,7 @@ export async function compact(session: Session, model: Model, job: Compaction, s
       window: knownWindow(session, summarizer) ?? windowOf(summarizer),
       size: Math.max(portion(SUMMARY), 200),
       standing: new Set([...talk.standing.values()].map(noteText)),
-      focus,
+      focus: requested?.focus,
     },
     signal,
   ).catch((error: unknown) => {
@@ -120,7 +119,7 @@ export function compactSession(session: Session, focus?: string): Promise<TurnOu
     await learnWindow(session, model, signal);
     const talk = session.fold(conversation);
     const before = contextTokens(talk);
-    await compact(session, model, { limit: compactionLimit(session, model), requested: true, focus }, signal);
+    await compact(session, model, signal, { focus });
     return { status: "completed", text: `Compacted from about ${before} to ${contextTokens(talk)} tokens.` };
   });
 }

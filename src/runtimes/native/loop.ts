@@ -43,7 +43,8 @@ interface Setup {
 
 async function setUp(session: Session, name: string | undefined, signal: AbortSignal): Promise<Setup> {
   const model = await resolveModel(session.project, name, session.parent ? "task" : "coder", signal);
-  if (!session.state.config.model) session.append({ type: "configured", config: { model: model.name } });
+  const isFallback = name !== modelName(session);
+  if (!session.state.config.model && !isFallback) session.append({ type: "configured", config: { model: model.name } });
   const tools = await toolsFor(session, model, signal);
   openEpoch(session, model, tools);
   await updateStandingNotes(session);

@@ -6,12 +6,12 @@ import { warnOnce } from "../../context/warnings";
 import { callModel, estimateUsage } from "../../llm/call";
 import { ProviderError, statedWindow } from "../../llm/errors";
 import { withoutImages, withoutReasoning } from "../../llm/fit";
+import { effortOf } from "../../llm/resolve";
 import { costOf } from "../../llm/tokens";
 import type { Model, ModelRequest, Reply } from "../../llm/types";
 import { randomId } from "../../platform/ids";
 import { PandoError } from "../../protocol/errors";
 import type { AssistantPart } from "../../protocol/parts";
-import type { Compaction } from "./compact";
 import { compactionLimit, knownWindow, learnWindow, toldWindows } from "./window";
 
 /** Gives each call an id that is new to the session and that every API accepts, and removes half characters. */
@@ -30,7 +30,7 @@ export function buildRequest(session: Session, model: Model): ModelRequest {
   const { epoch, messages, userSpokeLast } = session.fold(conversation);
   const { coder, task } = session.project.settings.agents;
   const agent = session.parent ? { ...coder, ...task } : coder;
-  const { effort = agent.reasoningEffort, generation } = session.state.config;
+  const { effort = effortOf(agent), generation } = session.state.config;
   return {
     model,
     system: epoch!.system,
@@ -88,8 +88,8 @@ async function send(session: Session, model: Model, signal: AbortSignal): Promis
   }
 }
 
-async function compactTo(job: Compaction, session: Session, model: Model, signal: AbortSignal): Promise<void> {
-  await (await import("./compact")).compact(session, model, job, signal);
+async function makeRoom(session: Session, model: Model, signal: AbortSignal): Promise<void> {
+  await (await import("./compact")).compact(session, model, signal);
   checkLimits(session, model);
 }
 
@@ -114,7 +114,7 @@ export async function requestReply(session: Session, model: Model, signal: Abort
   await learnWindow(session, model, signal);
   // Our count is an estimate, so the server has the last word on a first message that no compaction could shrink.
   if (autoCompact && session.fold(conversation).messages.length > 1 && size() > compactionLimit(session, model))
-    await compactTo({ limit: compactionLimit(session, model) }, session, model, signal);
+    await makeRoom(session, model, signal);
   warnNearLimit(session);
 
   for (let compacted = false; ;) {
@@ -138,7 +138,7 @@ export async function requestReply(session: Session, model: Model, signal: Abort
       const stated = statedWindow(error);
       if (stated && stated < (knownWindow(session, model) ?? Infinity))
         session.use(toldWindows).set(model.name, stated);
-      await compactTo({ limit: compactionLimit(session, model), refused: true }, session, model, signal);
+      await makeRoom(session, model, signal);
     }
   }
 }
