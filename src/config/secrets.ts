@@ -19,12 +19,27 @@ const CREDENTIAL_VARIABLE =
 const leaves = (value: unknown): string[] =>
   typeof value === "string" ? [value] : typeof value === "object" && value ? Object.values(value).flatMap(leaves) : [];
 
+const SECRET_NAME = /key|token|secret|pass|pwd|auth|cred|cookie|signature|dsn|(^|_)pat$/i;
+
+/** An MCP server's variables and headers also hold paths and words like `production`, which must stay readable. */
+export const isSecretEntry = (name: string, value: string): boolean =>
+  SECRET_NAME.test(name) || /:\/\/[^\s/]*:[^\s/]*@/.test(value);
+
+/** The values of a list of `NAME=value` or of a table, and whether each is a secret. */
+const entriesOf = (setting: object): [value: string, isSecret: boolean][] =>
+  Object.entries(setting as Record<string, string>).map(([key, text]) => {
+    const [name = "", value = ""] = Array.isArray(setting) ? text.split(/=(.*)/s) : [key, text];
+    return [value, isSecretEntry(name, value)];
+  });
+
 /** Knows the credentials of one project, and keeps them out of text and of child processes. */
 export class Secrets {
   private readonly values = new Set<string>();
   private readonly referenced = new Set<string>();
   /** The encrypted values in the settings, with the keys at which they stand. */
   private readonly sealed = new Map<string, string>();
+  /** Values that are stored as secrets are, but are none. */
+  private readonly ordinary = new Set<string>();
   private readonly opened = new Map<string, Promise<string>>();
 
   constructor(
@@ -34,8 +49,12 @@ export class Secrets {
     const configured = new Map<string, unknown>();
     extract(Settings, settings, (shape) => shape.secret === true, configured);
     for (const [key, setting] of configured) {
-      for (const value of leaves(setting)) {
-        if (value.startsWith("env:")) this.referenced.add(value.slice(4));
+      const isMixed = /^mcpServers\..*\.(env|headers)$/.test(key) && setting;
+      for (const [value, isSecret] of isMixed
+        ? entriesOf(setting)
+        : leaves(setting).map((leaf) => [leaf, true] as const)) {
+        if (!isSecret) this.ordinary.add(value);
+        else if (value.startsWith("env:")) this.referenced.add(value.slice(4));
         else if (isEncrypted(value)) this.sealed.set(value, key);
         else this.add(value);
       }
@@ -58,7 +77,7 @@ export class Secrets {
     if (!value || !isEncrypted(value)) return this.resolve(value);
     const decrypt = async () => (await import("./age")).decrypt(this.keyFolder, value.slice(ENCRYPTED.length));
     const plain = await this.opened.getOrInsertComputed(value, decrypt);
-    this.add(plain);
+    if (!this.ordinary.has(value) || isSecretEntry("", plain)) this.add(plain);
     return plain;
   }
 
