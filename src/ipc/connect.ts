@@ -18,17 +18,29 @@ export interface Connection extends Client, Disposable {
   readonly closed: Promise<void>;
 }
 
-/** Undefined if nothing listens there. */
-export async function connectTo(socket: string): Promise<Connection | undefined> {
+/**
+ * Undefined if nothing listens there, or it was just leaving. A host that has answered stays until this connection
+ * closes. One that is there but silent for `patienceMs` is an error.
+ */
+export async function connectTo(socket: string, patienceMs = 20_000): Promise<Connection | undefined> {
   const channel = await openChannel(socket);
   if (!channel) return undefined;
   const client = new RemoteClient();
   channel.onLine = (line) => client.receive(line);
   client.attach(channel.send);
-  return Object.assign(client, {
-    closed: channel.closed.then(() => client.detach()),
-    [Symbol.dispose]: () => channel[Symbol.dispose](),
-  });
+  const closed = channel.closed.then(() => client.detach());
+  const close = () => channel[Symbol.dispose]();
+  const answered = await within(
+    patienceMs,
+    client.ping().then(
+      () => true,
+      () => false,
+    ),
+  );
+  if (answered) return Object.assign(client, { closed, [Symbol.dispose]: close });
+  close();
+  if (answered === false) return undefined;
+  throw new PandoError("unresponsive", `The Pando process at ${socket} does not answer. Try again, or end it.`);
 }
 
 /** `args` are those of a command of this program that calls `runHost` for the socket. */

@@ -131,6 +131,8 @@ export interface RuntimeHealth extends RuntimeReport {
   state: "available" | "missing_requirements" | "configuration_needed";
   /** What to do about each name in `missing`. */
   problems: string[];
+  /** What Bamboo would use. */
+  active?: { provider: string; model?: string };
   warnings: string[];
 }
 

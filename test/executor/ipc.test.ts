@@ -74,3 +74,12 @@ test("a turn runs over the socket, and calls fail once the server has gone", asy
   await expect(remote.call("session.list", {})).rejects.toMatchObject({ code: "disconnected" });
   expect(existsSync(path)).toBe(false);
 });
+
+test("a process that is leaving counts as none, and one that stays silent as an error", async () => {
+  await using world = new World();
+  const [leaving, silent] = ["leaving", "silent"].map((key) => socketPath(world.env, key));
+  using _leaving = listenForChannels(leaving, (channel) => (channel.onLine = () => channel[Symbol.dispose]()));
+  using _silent = listenForChannels(silent, () => {});
+  expect(await connectTo(leaving)).toBeUndefined();
+  await expect(connectTo(silent, 20)).rejects.toMatchObject({ code: "unresponsive" });
+});

@@ -37,7 +37,9 @@ export function fullReply(action: string, report: ExecutorReport) {
 
 /** The reply of a command that drives a turn or waits for it. It is `ok` only if the turn has not ended badly. */
 export function turnReply(action: string, report: ExecutorReport) {
-  const { state, summary, error, record } = report;
+  const { state, error, record } = report;
+  // These repeat the record, and only `status` has them.
+  const { run, artifacts, metadata, final_audit, ...summary } = report.summary;
   const ok = GOING_WELL.includes(state);
   const wait = {
     ok,
@@ -49,6 +51,7 @@ export function turnReply(action: string, report: ExecutorReport) {
   return {
     ...fullReply(action, report),
     ok,
+    summary,
     visible_tail: undefined,
     ...(record.runtime === "claude" && { marker: null, wait }),
   };

@@ -1,5 +1,5 @@
 import { PandoError } from "../../protocol/errors";
-import type { ExecutorRuntime, RuntimeModels } from "../../protocol/executor";
+import type { ExecutorRuntime, RuntimeHealth, RuntimeModels } from "../../protocol/executor";
 import { listRecords } from "../../runtimes/executor/caller";
 import { RUNTIME_NAMES } from "../../runtimes/executor/place";
 import type { FlagValues } from "../command";
@@ -27,6 +27,9 @@ export async function list(call: Call): Promise<Outcome> {
   return { text, reply: { ok: true, ...byRuntime(lists) } };
 }
 
+const detailOf = ({ ok, active, problems, warnings }: RuntimeHealth): string =>
+  [ok && active && `${active.provider}.${active.model}`, ...problems, ...warnings].filter(Boolean).join(" ");
+
 export async function doctor(call: Call): Promise<Outcome> {
   const client = await call.connect({ quiet: true });
   const options = optionsOf(call.flags);
@@ -53,12 +56,7 @@ export async function doctor(call: Call): Promise<Outcome> {
   if (call.flags.json) return { reply };
   const mark = (ok: boolean) => (ok ? "ok" : "no");
   const sections = [
-    section(
-      "Runtimes",
-      table(
-        reports.map(({ ok, runtime, problems, warnings }) => [mark(ok), runtime, [...problems, ...warnings].join(" ")]),
-      ),
-    ),
+    section("Runtimes", table(reports.map((report) => [mark(report.ok), report.runtime, detailOf(report)]))),
     section("Providers", (await providersReport(client)).text),
     section("Integrations", table(integrations.map(({ ok, name, detail }) => [mark(ok), name, detail]))),
     ...(warnings.length ? [section("Settings", warnings.join("\n"))] : []),

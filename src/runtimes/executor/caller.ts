@@ -9,8 +9,6 @@ import { type Place, placesOf, prepareStateFolder } from "./place";
 
 // The calling side of the executor. It finds a session's host or its saved report, and loads no engine.
 
-const ATTEMPTS = 3;
-
 const hostGone = {
   code: "stopped",
   message: "The process that ran the turn ended before the turn did. Its work is kept: resume the session to go on.",
@@ -61,20 +59,17 @@ export async function command<T>(
 ): Promise<T | ExecutorReport> {
   prepareStateFolder(place.folder);
   const hostArgs = ["executor-host", ...args, "--", place.folder, place.runtime, place.name];
-  for (let attempt = 1; ; attempt++) {
-    const before = place.record();
-    using host =
-      (await findHost(place, before)) ??
-      (await connectToHost({ socket: socketPath(env, place.recordFile), args: hostArgs, cwd: root, env }));
-    try {
-      return await act(host);
-    } catch (error) {
-      if (!isDisconnection(error)) throw error;
-      // A host saves the record before it does anything else. If it has not, it was leaving as the call came.
-      if (place.record()?.updated_ms !== before?.updated_ms) return savedReport(place);
-      if (attempt === ATTEMPTS)
-        throw new PandoError("host", "The session's host keeps ending. Try again with --debug.");
-    }
+  using host =
+    (await findHost(place)) ??
+    (await connectToHost({ socket: socketPath(env, place.recordFile), args: hostArgs, cwd: root, env }));
+  const before = place.record()?.updated_ms;
+  try {
+    return await act(host);
+  } catch (error) {
+    if (!isDisconnection(error)) throw error;
+    // A host saves the record as it takes on work. Until then the report is an earlier turn's, and no answer to this.
+    if (place.record()?.updated_ms !== before) return savedReport(place);
+    throw new PandoError("host", "The session's host ended before it did anything. Try again.");
   }
 }
 

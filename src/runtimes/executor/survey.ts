@@ -25,7 +25,10 @@ async function capabilitiesOf(runtime: ExecutorRuntime) {
   };
 }
 
-async function bambooHealth(project: Project, options: ExecutorOptions): Promise<Health & { active?: object }> {
+async function bambooHealth(
+  project: Project,
+  options: ExecutorOptions,
+): Promise<Health & Pick<RuntimeHealth, "active">> {
   const requirements = ["api_key"];
   const choice = await chooseAccount(project, options).catch(messageOf);
   if (typeof choice === "string")
