@@ -1,9 +1,10 @@
 import { within } from "./async";
 import { type Env, expandHome } from "./paths";
-import { endGroup } from "./process";
+import { signalGroup } from "./process";
 import { guardGroup } from "./watchdog";
 
 const STDERR_CHARS = 600;
+const GRACE_MS = 1000;
 const LAST_WORDS_MS = 100;
 
 export const findProgram = (name: string, cwd: string, env: Env): string | null =>
@@ -49,7 +50,16 @@ export class ServerProcess {
   }
 
   end(): Promise<void> {
+    return (this.ending ??= this.terminate());
+  }
+
+  private async terminate(): Promise<void> {
+    const { pid, stdin, exited } = this.child;
     // Some wrappers, `docker run` for one, pass on the end of input but no signal.
-    return (this.ending ??= (Promise.try(() => this.child.stdin.end()).catch(() => {}), endGroup(this.child.pid)));
+    Promise.try(() => stdin.end()).catch(() => {});
+    signalGroup(pid, "SIGTERM");
+    await within(GRACE_MS, exited);
+    signalGroup(pid, "SIGKILL");
+    await exited;
   }
 }

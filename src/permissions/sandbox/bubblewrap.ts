@@ -39,6 +39,8 @@ export function bubblewrapArguments(policy: Policy, cwd: string, needed: string[
 
   return [
     ["--unshare-all", ...(network ? ["--share-net"] : []), "--die-with-parent", "--cap-drop", "ALL"],
+    // Bubblewrap's own first process would be left as a zombie, where nothing adopts orphans.
+    ["--as-pid-1"],
     ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--tmpfs", "/run", "--bind", scratch, "/tmp"],
     bind("--ro-bind", kept),
     bind("--bind", [...writable, ...pinned]),
