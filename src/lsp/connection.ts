@@ -1,14 +1,9 @@
 import { basename } from "node:path";
 import { Readable, Writable } from "node:stream";
-import { pathToFileURL } from "node:url";
 import { createMessageConnection, type MessageConnection } from "vscode-jsonrpc/node";
 import type { ServerProcess } from "../platform/server-process";
 import { isTable } from "../protocol/settings/shape";
-
-export const uriOf = (path: string): string => pathToFileURL(path).href;
-
-/** Servers spell one address in several ways, so files are known by their paths. Other schemes stay as they are. */
-export const pathOf = (uri: string): string => (uri.startsWith("file:") ? Bun.fileURLToPath(uri) : uri);
+import { uriOf } from "./uris";
 
 const CLIENT_CAPABILITIES = {
   general: { positionEncodings: ["utf-16"] },

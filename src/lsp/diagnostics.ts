@@ -1,6 +1,7 @@
 import { clip } from "../client/text";
 import type { Diagnostic, Range } from "../protocol/integrations";
-import { type Connection, uriOf } from "./connection";
+import type { Connection } from "./connection";
+import { uriOf } from "./uris";
 
 const MOST_KEPT = 1000;
 const MOST_MESSAGE_CHARS = 1000;

@@ -44,6 +44,9 @@ const PRESETS: [name: string, command: string, files: string, markers?: string][
 /** These build the project to understand it, and so must write to it. */
 const BUILDS = /^(rust-analyzer|jdtls|kotlin-|metals|csharp-|sourcekit-|ruby-|elixir-|haskell-|clojure-|gleam)/;
 
+/** A second process for syntax alone, and downloads of typings, only slow the first answer. */
+const TYPESCRIPT_OPTIONS = { disableAutomaticTypingAcquisition: true, tsserver: { useSyntaxServer: "never" } };
+
 /** LSP's names of languages, where they are not the extension. */
 const LANGUAGES: Record<string, string> = {
   typescript: ".ts .mts .cts",
@@ -115,7 +118,7 @@ export function serverSpecs({ lsp }: Settings): ServerSpec[] {
       command: [own?.command ?? command!, ...(own?.args ?? args)],
       files: [...(extensions ?? files?.split(" ") ?? filesOf(name.toLowerCase())), ...(own?.filenames ?? [])],
       markers: markers?.split(" ") ?? [],
-      options: own?.options,
+      options: own?.options ?? (command === "typescript-language-server" ? TYPESCRIPT_OPTIONS : undefined),
       configured: own !== undefined,
       ownCommand: own?.command !== undefined,
       builds: BUILDS.test(line),

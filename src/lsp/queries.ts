@@ -1,8 +1,8 @@
 import { within } from "../platform/async";
 import { messageOf, PandoError } from "../protocol/errors";
 import type { CodeLocation, Completion, Position, Range } from "../protocol/integrations";
-import { pathOf, uriOf } from "./connection";
 import type { LanguageServer } from "./server";
+import { pathOf, uriOf } from "./uris";
 
 const ANSWER_MS = 20_000;
 const MOST_COMPLETIONS = 2000;

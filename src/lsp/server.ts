@@ -5,16 +5,17 @@ import type { FileChange } from "../platform/folders";
 import type { ServerProcess } from "../platform/server-process";
 import { messageOf } from "../protocol/errors";
 import type { Diagnostic } from "../protocol/integrations";
-import { Connection, pathOf, uriOf } from "./connection";
+import { Connection } from "./connection";
 import { canPull, fromLsp, type LspDiagnostic, pull } from "./diagnostics";
 import { languageOf, type ServerSpec } from "./presets";
+import { pathOf, uriOf } from "./uris";
 
 const MOST_OPEN = 50;
 const MOST_FILE_BYTES = 2 << 20;
 const MOST_PUBLISHED_FILES = 2000;
 /** How long a push without a version must stand before it is believed. */
 const SETTLE_MS = 300;
-const RETRY_MS = 50;
+const RETRY_MS = 100;
 const CHANGE_TYPES = { created: 1, changed: 2, deleted: 3 };
 
 interface Document {
@@ -44,7 +45,7 @@ export class LanguageServer {
   readonly started: Promise<void>;
   state: "starting" | "running" | "failed" = "starting";
   error?: string;
-  /** It missed a deadline and has not met one since. */
+  /** It missed a deadline and has given no answer since. */
   lagging = false;
   /** The latest push for each file that has problems, for whichever text. */
   readonly published = new Map<string, Diagnostic[]>();

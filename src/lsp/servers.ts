@@ -8,7 +8,7 @@ import type { Settings } from "../protocol/settings";
 import { durationMs } from "../protocol/settings/setting";
 import { type Cause, mayStart } from "./activation";
 import { covers, type ServerSpec, serverSpecs } from "./presets";
-import { LanguageServer } from "./server";
+import type { LanguageServer } from "./server";
 
 const MOST_STARTS = 3;
 
@@ -127,7 +127,9 @@ export class LanguageServers implements AsyncDisposable {
       const confined = spec.ownCommand ? undefined : await this.host.confine(spec, plain.command);
       // Servers run a project's plugins and build scripts, which merely looking at a file must not set loose.
       const isLook = cause === "reads" || cause === "workspace";
-      if (this.closed || (isLook && !confined && !spec.configured)) return;
+      if (isLook && !confined && !spec.configured) return;
+      const { LanguageServer } = await import("./server");
+      if (this.closed) return;
       const { command, env } = confined ?? plain;
       const startupMs = durationMs(this.host.settings().lspStartupTimeout);
       slot.server = new LanguageServer(spec, new ServerProcess(command, { cwd: root, env }), root, startupMs);

@@ -66,8 +66,10 @@ const finder = (hidden: Tool[]): Tool =>
         arguments: { type: "string", description: "JSON" },
       },
     },
-    forward: ({ name, arguments: given = {} }) =>
-      name ? { name, input: typeof given === "string" ? given : JSON.stringify(given) } : undefined,
+    forward: ({ query, name, arguments: given = query ? "" : {} }) =>
+      name && (given || !query)
+        ? { name, input: typeof given === "string" ? given : JSON.stringify(given) }
+        : undefined,
     access: () => [],
     run: async ({ query = "" }) => ({ text: describeMatches(hidden, query) }),
   });

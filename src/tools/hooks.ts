@@ -1,4 +1,5 @@
 import { argumentsOf, clip, oneLine } from "../client/text";
+import { noteText } from "../context/conversation";
 import type { NewInboxItem, Session } from "../context/session";
 import { matchesName } from "../permissions/rules";
 import { PandoError } from "../protocol/errors";
@@ -77,7 +78,7 @@ export async function onPrompt(session: Session, item: NewInboxItem): Promise<Ne
   const prompt = textOf(parts);
   for await (const { status, text } of answers(session, "UserPromptSubmit", { prompt }, session.project.signal)) {
     if (status !== "passed") throw new PandoError("refused", `A hook refused the message: ${text}`);
-    if (text) parts.push({ type: "text", text: `<note>From a hook:\n${text}</note>` });
+    if (text) parts.push({ type: "text", text: noteText(`From a hook:\n${text}`) });
   }
   return parts.length > item.parts.length ? { ...item, parts, label: item.label ?? prompt } : item;
 }

@@ -38,7 +38,7 @@ test("a job's end wakes the session with its bounded output", async () => {
   world.write({ go: "" });
   const { body } = await until("the wake-up", () => requests.find(({ step }) => step === 0));
   const report = JSON.stringify(JSON.parse(body).messages.at(-1));
-  expect(report).toMatch(/broke\\n\[job-\w+ exited with code 4\]/);
+  expect(report).toMatch(/broke\\n.*\[job-\w+ exited with code 4\]/);
   expect(report.length).toBeLessThan(50_000);
   expect(await (await world.client()).call("session.wait", { session })).toMatchObject({ text: "It broke" });
 });

@@ -27,17 +27,15 @@ describe.each(["stdio", "streamableHttp", "sse"])("the real server-everything ov
       await using stack = new AsyncDisposableStack();
       let target = ["--", "mcp-server-everything", "stdio"];
       if (transport !== "stdio") {
-        const { port } = stack.use(Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => new Response() }));
-        await stack.move().disposeAsync();
-        const child = stack.use(
-          Bun.spawn(["mcp-server-everything", transport], {
-            env: { ...world.env, PORT: `${port}` },
-            stdout: "ignore",
-            stderr: "pipe",
-          }),
-        );
-        for await (const bytes of child.stderr.values({ preventCancel: true }))
-          if (Buffer.from(bytes).includes(`${port}`)) break;
+        // The server would listen on every interface, and cannot be asked for a free port.
+        world.write({
+          "listen.cjs": `const { prototype } = require("http").Server, { listen } = prototype;
+          prototype.listen = function () { return listen.call(this, 0, "127.0.0.1", () => console.log("port " + this.address().port)); };`,
+        });
+        const env = { ...world.env, NODE_OPTIONS: `--require ${world.path("listen.cjs")}` };
+        const log = Bun.file(world.path("log"));
+        stack.use(Bun.spawn(["mcp-server-everything", transport], { env, stdout: log, stderr: "ignore" }));
+        const port = await until("its port", () => world.read("log").match(/^port (\d+)/m)?.[1]);
         target = [`http://127.0.0.1:${port}/${transport === "sse" ? "sse" : "mcp"}`];
       }
       expect(await world.run(["mcp", "add", "all", ...target])).toMatchObject({ code: 0, stderr: "" });

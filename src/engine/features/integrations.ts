@@ -5,8 +5,8 @@ import type { Session } from "../../context/session";
 import type { Hook } from "../../protocol/settings/integrations";
 import { followFiles, lspTool } from "../../tools/lsp/follow";
 
-/** `attached`: a front end has given one of the sessions MCP servers of its own. */
-export const integrationState = (_project: Project) => ({ longLived: false, attached: false });
+/** `usesMcp` stays set once there has been a server, the project's or a session's. */
+export const integrationState = (_project: Project) => ({ longLived: false, usesMcp: false });
 
 const isLongLived = (project: Project): boolean => project.use(integrationState).longLived;
 
@@ -31,6 +31,7 @@ const hooks: Feature = {
 
 const lsp: Feature = {
   async startBackground(project) {
+    if (lspTool(project).unlisted) return;
     await project.use((await import("../../tools/lsp/service")).languageServers).startBackground();
   },
   tools: ({ project }) => [lspTool(project)],
@@ -41,7 +42,7 @@ const lsp: Feature = {
 };
 
 const hasMcp = (project: Project): boolean =>
-  Object.keys(project.settings.mcpServers).length > 0 || project.use(integrationState).attached;
+  (project.use(integrationState).usesMcp ||= Object.keys(project.settings.mcpServers).length > 0);
 const loadMcp = () => import("../../tools/mcp/tools");
 
 const mcp: Feature = {

@@ -121,7 +121,7 @@ export const handlers: Handlers<typeof integrationsMethods> = {
     return saveSetting(project, scope, ["mcpServers", name], server);
   },
   async "mcp.attach"({ session, servers }, project) {
-    project.use(integrationState).attached = true;
+    project.use(integrationState).usesMcp = true;
     const own = project.session(session).use(attachedServers).update(servers).all;
     return (await settle(project, own, true)).map(({ status }) => status);
   },

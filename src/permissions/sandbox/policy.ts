@@ -21,7 +21,9 @@ const HOME_CACHES = [
   ".ccache",
 ];
 /** Through these, git runs programs or finds its settings elsewhere. */
-const IN_GIT = ["config", "config.worktree", "commondir", "hooks", "modules", "worktrees"];
+const GIT_SETTINGS = ["config", "config.worktree", "commondir", "hooks"];
+/** The last two hold the settings of other checkouts. */
+const IN_GIT = [...GIT_SETTINGS, "modules", "worktrees"];
 
 /** What a confined program may do. All paths are real, and need not exist. Whatever is not named can only be read. */
 export interface Policy {
@@ -38,8 +40,8 @@ export interface Policy {
 /** Paths that a confined command may neither change nor create. Links are not resolved. */
 export const guardedPaths = (project: Project): string[] => [
   ...settingsPaths(project),
-  ...[".pando", ".pandacode", ...CONFIG_NAMES].map((name) => join(project.root, name)),
-  ...IN_GIT.map((name) => join(project.root, ".git", name)),
+  ...[".pando", ...CONFIG_NAMES].map((name) => join(project.root, name)),
+  ...GIT_SETTINGS.map((name) => join(project.root, ".git", name)),
 ];
 
 interface Listing {
@@ -63,7 +65,7 @@ function surveyor(project: Project): () => Listing[] {
       if ((!isFolder && hasCredentialName(path)) || isDeniedRead(project, path)) listing.secret.push(path);
       else if (entry.name === ".git")
         listing.guarded.push(...(isFolder ? IN_GIT : [""]).map((name) => join(path, name)));
-      else if (CONFIG_NAMES.includes(entry.name) || entry.name === ".pando") listing.guarded.push(path);
+      else if (CONFIG_NAMES.includes(entry.name) || /^\.pand(o|acode)$/.test(entry.name)) listing.guarded.push(path);
       else if (isFolder && !isGenerated(entry.name)) listing.folders.push(path);
     }
     return Date.now() - changedAt < RACY_MS ? { ...listing, changedAt: 0 } : listing;

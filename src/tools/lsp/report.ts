@@ -16,6 +16,7 @@ const MOST_OTHERS_CHECKED = 5;
 const STARTING_SHARE = 0.3;
 const LAGGING_SHARE = 0.1;
 const OTHERS_MS = 300;
+const CATCH_UP_MS = 60_000;
 
 /** The errors that each file was last known to have. */
 const baselines = (_project: Project) => new Map<string, Diagnostic[]>();
@@ -83,7 +84,12 @@ async function reportOf(project: Project, server: LanguageServer, changes: FileC
     toldOfFailure.add(server);
     return [`[${name}: not checked; ${oneLine(server.error!, 200)}]`];
   }
-  server.lagging = checked.includes(undefined);
+  const unanswered = edited.filter((_, at) => !checked[at]);
+  server.lagging = unanswered.length > 0;
+  if (unanswered[0])
+    void server
+      .check(unanswered[0], performance.now() + CATCH_UP_MS)
+      .then((items) => items && (server.lagging = false));
 
   const known = project.use(baselines);
   const fresh: string[] = [];
@@ -110,7 +116,7 @@ async function reportOf(project: Project, server: LanguageServer, changes: FileC
     }
   }
 
-  const late = edited.filter((_, at) => !checked[at]).map((path) => shortPath(project.root, path));
+  const late = unanswered.map((path) => shortPath(project.root, path));
   const lines = [
     ...(fresh.length ? [`[${name}: ${plural(fresh.length, "error")}]`, ...capped(fresh, MOST_NEW)] : []),
     ...(old.length ? [`[${name}: ${plural(old.length, "error")} from before]`, ...capped(old, MOST_OLD)] : []),

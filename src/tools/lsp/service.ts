@@ -1,3 +1,4 @@
+import { delimiter, join } from "node:path";
 import type { Project } from "../../context/project";
 import type { LanguageServer } from "../../lsp/server";
 import { LanguageServers } from "../../lsp/servers";
@@ -11,7 +12,10 @@ export function languageServers(project: Project): LanguageServers {
     env,
     settings: () => project.settings,
     async confine({ builds }, command) {
-      return (await findSandbox(project))?.confine(command, { cwd: project.root, env, readOnly: !builds });
+      // Python's servers find the project's packages through the first interpreter on the path.
+      const PATH = [join(project.root, ".venv", "bin"), env.PATH].join(delimiter);
+      const confinement = { cwd: project.root, env: { ...env, PATH }, readOnly: !builds };
+      return (await findSandbox(project))?.confine(command, confinement);
     },
   });
 }

@@ -16,6 +16,7 @@ export async function mcpCommands(project: Project, patient: boolean): Promise<P
         source: "mcp",
         hint: takes.map((each) => (each.required ? `<${each.name}>` : `[${each.name}]`)).join(" ") || undefined,
         placeholders: takes.filter(({ required }) => required).map((each) => each.name),
+        takesText: optional.length > 0,
         async expand({ args, values }) {
           const given = { ...values };
           const words = args.split(/\s+/).filter(Boolean);
