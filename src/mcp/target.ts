@@ -1,11 +1,9 @@
-import { isEncrypted, type Secrets } from "../config/secrets";
+import { isEncrypted, isSecretEntry, type Secrets } from "../config/secrets";
 import type { Env } from "../platform/paths";
 import { findProgram } from "../platform/server-process";
 import { messageOf, PandoError } from "../protocol/errors";
 import type { McpStatus } from "../protocol/integrations";
 import type { McpServerSettings } from "../protocol/settings/integrations";
-
-const SECRET_NAME = /key|token|secret|pass/i;
 
 export interface McpHost {
   readonly root: string;
@@ -20,7 +18,7 @@ export const transportOf = ({ type, command }: McpServerSettings): McpStatus["tr
 export async function reveal({ env, secrets }: McpHost, written = ""): Promise<string> {
   const variable = (name: string): string => {
     if (env[name] === undefined) throw new PandoError("config", `the variable ${name} is not set`);
-    if (SECRET_NAME.test(name)) secrets.add(env[name]);
+    if (isSecretEntry(name, env[name])) secrets.add(env[name]);
     return env[name];
   };
   if (written.startsWith("env:")) return variable(written.slice(4));
@@ -35,7 +33,7 @@ export async function programOf(host: McpHost, settings: McpServerSettings): Pro
     const [, name, value] = entry.match(/^([^=]+)=(.*)$/s) ?? [];
     if (!name) throw new PandoError("config", "each entry of Env must be NAME=value");
     env[name] = await reveal(host, value);
-    if (SECRET_NAME.test(name)) host.secrets.add(env[name]);
+    if (isSecretEntry(name, env[name])) host.secrets.add(env[name]);
   }
   const command = await Promise.all([settings.command, ...(settings.args ?? [])].map((word) => reveal(host, word)));
   const program = findProgram(command[0]!, host.root, env);

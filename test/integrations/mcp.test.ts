@@ -208,3 +208,12 @@ test("mcp add stores secrets encrypted, and refuses a name that is taken", async
   expect((await world.call("mcp__a__env", {})).text).toContain(" short-value ");
   expect(await world.run(add)).toMatchObject({ code: 2, stderr: expect.stringContaining("already") });
 });
+
+test("of a server's variables, only the secret ones are redacted", async () => {
+  const files = { "a.txt": "NODE_ENV=production dummy-token-0123456789" };
+  await using world = new World({
+    files,
+    settings: '[MCPServers.a]\nDisabled = true\nEnv = ["NODE_ENV=production", "TOKEN=dummy-token-0123456789"]',
+  });
+  expect((await world.call("view", { file_path: "a.txt" })).text).toBe("1|NODE_ENV=production [redacted by Pando]");
+});
