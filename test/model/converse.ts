@@ -53,6 +53,8 @@ export const converse: Protocol = {
       const ids = (kind: string) =>
         content.filter((block: any) => block[kind]).map((block: any) => block[kind].toolUseId);
       if (String(ids("toolResult")) !== String(awaited)) return `Expected toolResult blocks for ${awaited}`;
+      if (awaited.length && content.length > awaited.length && !body.model.includes("anthropic"))
+        return "Conversation blocks and tool result blocks cannot be provided in the same turn";
       awaited = ids("toolUse");
       if (awaited.length && !body.toolConfig) return "toolConfig must be defined when using toolUse and toolResult";
       if (awaited.some((id) => !/^[\w.:-]{1,64}$/.test(id))) return "bad toolUseId";

@@ -42,18 +42,21 @@ export const generateContent: Protocol = {
   fault(body) {
     let awaited: string[] = [];
     for (const [at, { role, parts }] of body.contents.entries()) {
-      if (role !== (at % 2 ? "model" : "user")) return "turns must alternate, starting with the user";
+      if (role === "model" && body.contents[at - 1]?.role !== "user") return "a model turn must follow a user turn";
       if (!parts.length || parts.some((part: any) => part.text === "" && !part.thoughtSignature)) return "empty parts";
       const names = (kind: string) => parts.filter((part: any) => part[kind]).map((part: any) => part[kind].name);
       if (String(names("functionResponse")) !== String(awaited))
         return "the function responses must match the calls of the turn before";
+      if (awaited.length && parts.length > awaited.length) return "function responses must be alone in their turn";
+      if (/^gemini-2/.test(body.model) && parts.some((part: any) => part.functionResponse?.parts))
+        return "Multimodal function responses are not supported for this model";
       awaited = names("functionCall");
       if (awaited.length && !parts.find((part: any) => part.functionCall).thoughtSignature)
         return "Function call is missing a thought_signature";
       const valid = [undefined, signature(body.model), "skip_thought_signature_validator"];
       if (parts.some((part: any) => !valid.includes(part.thoughtSignature))) return "Corrupted thought signature";
     }
-    if (body.contents.length % 2 === 0) return "the last turn must be the user's";
+    if (body.contents.at(-1).role !== "user") return "the last turn must be the user's";
     const thinking = body.generationConfig?.thinkingConfig ?? {};
     if (thinking.thinkingLevel && /^gemini-2/.test(body.model)) return "thinking_level is not supported by this model";
     return declarations(body)

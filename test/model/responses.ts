@@ -71,12 +71,13 @@ export const responses: Protocol = {
     if (/^(gpt-[5-9]|o\d)/.test(body.model) && "temperature" in body)
       return "temperature is not supported with this model";
     for (const [at, item] of items.entries()) {
+      if (item.id && body.store === false) return `Item with id ${item.id} not found, since nothing is stored`;
       if (item.call_id?.length > 64) return "call_id is too long";
       if (item.role === "assistant" && textOf(item).includes('"input_text"'))
         return "an assistant's content is output_text";
       if (item.type !== "reasoning") continue;
       if (!Array.isArray(item.summary)) return "a reasoning item needs a summary";
-      if (item.encrypted_content !== signature(body.model, item.id))
+      if (item.encrypted_content !== signature(body.model, textOf(item.summary)))
         return "The encrypted content could not be verified";
       if (!items[at + 1] || items[at + 1].role === "user") return "a reasoning item lacks its following item";
     }
@@ -102,7 +103,7 @@ export const responses: Protocol = {
     if (reply.reasoning) {
       const empty = { id: `rs_${context.id}`, type: "reasoning", summary: [] };
       const summary = [{ type: "summary_text", text: reply.reasoning }];
-      const full = { ...empty, summary, encrypted_content: signature(context.model, empty.id) };
+      const full = { ...empty, summary, encrypted_content: signature(context.model, reply.reasoning) };
       items.unshift({ empty, full, channel: "reasoning_summary_text", deltas: [reply.reasoning] });
     }
     const { prompt, cached, output } = counts(reply, context);

@@ -94,6 +94,17 @@ describe.each(Object.keys(MODELS))("the %s adapter", (wire) => {
     expect(requests[1].body).toContain(files["shot.png"].toBase64());
   });
 
+  test("takes a message that the user sends between a call and the next step", async () => {
+    await using world = providersWorld({ files });
+    const client = await world.client();
+    const onUpdate = (update, session) =>
+      update.type === "assistant" &&
+      update.parts.length > 1 &&
+      client.call("session.prompt", { session, text: "Also this" });
+    const { outcome, requests } = await world.turn([{ calls: viewBoth }, { text: "Done" }], { model, onUpdate });
+    expect([outcome.text, promptOf(requests[1]).parts.at(-1).text]).toEqual(["Done", "Also this"]);
+  });
+
   test("counts cached tokens within the context, and apart", async () => {
     await using world = providersWorld();
     const { session } = await world.turn([{ text: "Hi", usage: { prompt: 1000, cached: 800, output: 50 } }], { model });
@@ -156,6 +167,8 @@ test("a session is switched across every format and back, and each model gets on
     "mistral.mistral-medium-latest",
     "groq.openai/gpt-oss-120b",
     "anthropic.claude-haiku-4-5",
+    "gemini.gemini-2.5-flash",
+    "bedrock.meta.llama4",
     "local.mock",
   ];
   let session;

@@ -8,7 +8,6 @@ import { patientFetch, unfinished } from "../sse";
 import type { Account, Adapter, FittedRequest, Message, Reply, StreamSink } from "../types";
 import { claudeThinking, withCacheMarkers } from "./claude";
 import { memo } from "./memo";
-import { alternating } from "./turns";
 
 type Document = NonNullable<Api.ToolUseBlock["input"]>;
 
@@ -74,18 +73,14 @@ const userBlock = (part: UserPart): Api.ContentBlock.TextMember | Api.ContentBlo
       };
 
 /** Bedrock refuses tool blocks in a request that offers no tools, so there they go `asText`. */
-function convert(message: Message, asText: boolean): Api.Message {
-  if (message.role === "user") return { role: "user", content: message.parts.map(userBlock) };
+function convert(message: Message, asText: boolean): Api.Message[] {
+  if (message.role === "user") return [{ role: "user", content: message.parts.map(userBlock) }];
   if (message.role === "tool") {
-    const results = message.results.map(({ callId, name, text, isError }): Api.ContentBlock =>
-      asText
-        ? { text: `[result of ${name}] ${text}` }
-        : { toolResult: { toolUseId: callId, content: [{ text }], status: isError ? "error" : undefined } },
+    const results = message.results.map(({ callId, name, text }): Api.ContentBlock =>
+      asText ? { text: `[result of ${name}] ${text}` } : { toolResult: { toolUseId: callId, content: [{ text }] } },
     );
-    return {
-      role: "user",
-      content: [...results, ...message.results.flatMap(({ images = [] }) => images.map(userBlock))],
-    };
+    const images = message.results.flatMap((result) => result.images ?? []).map(userBlock);
+    return [results, images].filter((content) => content.length).map((content) => ({ role: "user", content }));
   }
   const content = message.parts.flatMap((part): Api.ContentBlock[] => {
     if (part.type === "text") return [{ text: part.text }];
@@ -100,10 +95,23 @@ function convert(message: Message, asText: boolean): Api.Message {
       ? [{ reasoningContent: { reasoningText: { text: part.text, signature } } }]
       : [];
   });
-  return { role: "assistant", content };
+  return [{ role: "assistant", content }];
 }
 
 const toWire = memo((message: Message) => convert(message, false));
+
+/** Roles must alternate, and only Claude takes other blocks in a turn that has results. */
+function alternating(turns: Api.Message[], isClaude: boolean): Api.Message[] {
+  const joined: Api.Message[] = [];
+  for (const turn of turns) {
+    const last = joined.at(-1);
+    if (!last || last.role !== turn.role) joined.push(turn);
+    else if (!isClaude && last.content![0]!.toolResult)
+      joined.push({ role: "assistant", content: [{ text: "Noted." }] }, turn);
+    else joined.splice(-1, 1, { ...last, content: [...last.content!, ...turn.content!] });
+  }
+  return joined;
+}
 
 function commandFor(request: FittedRequest, sink: StreamSink): Api.ConverseStreamCommand {
   const { model, system, tools, messages, generation, cacheKey, effort, toolChoice, format } = request;
@@ -113,8 +121,8 @@ function commandFor(request: FittedRequest, sink: StreamSink): Api.ConverseStrea
   const { maxTokens, fields } = isClaude ? claudeThinking(request) : { maxTokens: generation.maxTokens, fields: {} };
   const caches = cacheKey && model.facts.prices?.cacheRead && (isClaude || model.id.includes("amazon.nova"));
   const turns = alternating(
-    messages.map((message) => (tools.length ? toWire(message) : convert(message, true))),
-    (a, b) => ({ ...a, content: [...a.content!, ...b.content!] }),
+    messages.flatMap((message) => (tools.length ? toWire(message) : convert(message, true))),
+    isClaude,
   );
   const specs = tools.map(({ name, description, parameters }) => ({
     toolSpec: { name, description: description || name, inputSchema: { json: parameters as Document } },

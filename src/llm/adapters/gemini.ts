@@ -1,14 +1,13 @@
 import * as Api from "@google/genai";
 import { argumentsOf } from "../../client/text";
 import { messageOf } from "../../protocol/errors";
-import type { AssistantPart, ToolSpec, Usage, UserPart } from "../../protocol/parts";
+import type { AssistantPart, ImagePart, ToolSpec, Usage } from "../../protocol/parts";
 import { ProviderError } from "../errors";
 import { thinkingBudget } from "../fit";
 import { patientFetch, unfinished } from "../sse";
-import type { Account, Adapter, FittedRequest, ListedModel, Message, Reply, StreamSink } from "../types";
+import type { Account, Adapter, FittedRequest, ListedModel, Message, Model, Reply, StreamSink } from "../types";
 import { geminiSchema } from "./gemini-schema";
 import { memo } from "./memo";
-import { alternating } from "./turns";
 
 /** Google's documented stand-in, for calls that the model did not make itself. */
 const NO_SIGNATURE = "skip_thought_signature_validator";
@@ -42,22 +41,32 @@ function rethrow(error: unknown): never {
   });
 }
 
-const userPart = (part: UserPart): Api.Part =>
-  part.type === "text" ? { text: part.text } : { inlineData: { mimeType: part.mime, data: part.data } };
+const inline = ({ mime, data }: ImagePart) => ({ inlineData: { mimeType: mime, data } });
 
-const converterFor = memo(({ vendor }: Account) =>
-  memo((message: Message): Api.Content => {
+/** Responses must be alone in their turn. Their images go inside them or, for the older models, into a turn that follows. */
+const converterFor = memo(({ account: { vendor }, facts }: Model) =>
+  memo((message: Message): Api.Content[] => {
     // Vertex AI pairs calls and responses by their order alone.
     const idOf = (id: string) => (vendor.auth === "google" ? undefined : id);
-    if (message.role === "user") return { role: "user", parts: message.parts.map(userPart) };
+    if (message.role === "user")
+      return [
+        {
+          role: "user",
+          parts: message.parts.map((part) => (part.type === "text" ? { text: part.text } : inline(part))),
+        },
+      ];
     if (message.role === "tool") {
-      const responses = message.results.map(({ callId, name, text, isError }) => ({
-        functionResponse: { id: idOf(callId), name, response: { [isError ? "error" : "output"]: text } },
+      const nests = !facts.thinkingBudget;
+      const responses = message.results.map(({ callId, name, text, isError, images }) => ({
+        functionResponse: {
+          id: idOf(callId),
+          name,
+          response: { [isError ? "error" : "output"]: text },
+          parts: nests ? images?.map(inline) : undefined,
+        },
       }));
-      return {
-        role: "user",
-        parts: [...responses, ...message.results.flatMap(({ images = [] }) => images.map(userPart))],
-      };
+      const after = nests ? [] : message.results.flatMap(({ images = [] }) => images.map(inline));
+      return [responses, after].filter((parts) => parts.length).map((parts) => ({ role: "user", parts }));
     }
     const firstCall = message.parts.find((part) => part.type === "call");
     const parts = message.parts.flatMap((part): Api.Part[] => {
@@ -70,7 +79,7 @@ const converterFor = memo(({ vendor }: Account) =>
       if (part.type === "text") return [{ text: part.text, thoughtSignature }];
       return thoughtSignature ? [{ text: part.text, thought: true, thoughtSignature }] : [];
     });
-    return { role: "model", parts };
+    return [{ role: "model", parts }];
   }),
 );
 
@@ -154,7 +163,7 @@ async function stream(request: FittedRequest, sink: StreamSink, abortSignal: Abo
   const functionDeclarations = declared.filter((each) => typeof each !== "string");
   const chunks = await clientFor(account).models.generateContentStream({
     model: model.id,
-    contents: alternating(messages.map(converterFor(account)), (a, b) => ({ ...a, parts: [...a.parts!, ...b.parts!] })),
+    contents: messages.flatMap(converterFor(model)),
     config: {
       abortSignal,
       httpOptions: { fetch: watchedFetch(sink), extraBody: generation.params },

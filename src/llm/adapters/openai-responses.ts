@@ -49,9 +49,9 @@ function toPart(item: Api.ResponseOutputItem): AssistantPart | undefined {
       return { type: "text", text, opaque: item.phase ? { phase: item.phase } : undefined };
     }
     case "reasoning": {
-      const { id, encrypted_content, summary, content } = item;
+      const { encrypted_content, summary, content } = item;
       const text = (summary?.length ? summary : (content ?? [])).map((part) => part.text).join("\n\n");
-      return { type: "reasoning", text, opaque: encrypted_content ? { id, encrypted_content } : undefined };
+      return { type: "reasoning", text, opaque: encrypted_content ? { encrypted_content } : undefined };
     }
     default:
       return undefined;
