@@ -112,9 +112,9 @@ describe.each(Object.keys(MODELS))("the %s adapter", (wire) => {
     const cacheRead = wire === "ollama" ? 0 : 800;
     expect(usage).toEqual({ input: 1000 - cacheRead, cacheRead, cacheWrite: 0, output: 50, reasoning: 0 });
     expect([contextTokens, unpriced]).toEqual([1050, 0]);
-    const { prices } = (await (await world.client()).call("model.list", { account: model.split(".")[0] })).find(
-      ({ name }) => name.startsWith(model),
-    );
+    const { prices } = (
+      await (await world.client()).call("model.list", { account: model.split(".")[0], discover: wire === "ollama" })
+    ).find(({ name }) => name.startsWith(model));
     expect(cost).toBeCloseTo(
       (usage.input * prices.input + cacheRead * (prices.cacheRead ?? 0) + 50 * prices.output) / 1e6,
       10,
