@@ -15,7 +15,7 @@ const compiled = new Map<string, Pattern>();
 /** The built-ins' patterns mean the same to RE2 and to the far quicker `RegExp`, and are known not to run away. */
 const pattern = (source: string): Pattern =>
   compiled.getOrInsertComputed(source, () => {
-    const regex = new RegExp(source, "m");
+    const regex = source.startsWith("(?m)") ? new RegExp(source.slice(4), "m") : new RegExp(source);
     return {
       test: (text) => regex.test(text),
       replaceAll: (text, replacement) => (regex.test(text) ? text.replace(new RegExp(source, "g"), replacement) : text),

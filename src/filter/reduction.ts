@@ -49,7 +49,8 @@ export class Reduction {
 
   write(block: string): void {
     if (this.plan.kind === "verbatim") return this.held.write(block);
-    const lines = splitLines(cleanOutput(block));
+    const text = cleanOutput(block);
+    const lines = splitLines(this.plan.kind === "log" ? text.replace(/\n{3,}/g, "\n\n") : text);
     if (this.custom) this.filled += countFilled(lines);
     this.held.write(joinLines(this.stages.reduce((rest, stage) => stage.push(rest), lines)));
   }
