@@ -18,15 +18,13 @@ export function mayStart({ lspAutoActivate, lspActivateOn }: Settings, spec: Ser
 /** Whether an installed server is configured, or suits the files at the project's top. It reads no other folder. */
 export function suitsProject(settings: Settings, root: string, env: Env): boolean {
   const names = entriesOf(root).map(({ name }) => name);
-  const suits = (spec: ServerSpec) =>
-    spec.configured || names.some((name) => spec.markers.includes(name) || covers(spec.files, name));
-  return serverSpecs(settings).some(
-    (spec) => mayStart(settings, spec, "request") && suits(spec) && findProgram(spec.command[0]!, root, env),
+  return serverSpecs(settings, names).some(
+    (spec) => mayStart(settings, spec, "request") && findProgram(spec.command[0]!, root, env),
   );
 }
 
 /** Whether an installed server covers one of these files. */
 export const hasServerFor = (names: string[], settings: Settings, root: string, env: Env): boolean =>
-  serverSpecs(settings).some(
+  serverSpecs(settings, names).some(
     (spec) => names.some((name) => covers(spec.files, name)) && findProgram(spec.command[0]!, root, env),
   );

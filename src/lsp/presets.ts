@@ -89,7 +89,8 @@ export interface ServerSpec {
   autostart: boolean;
 }
 
-const extensionOf = (name: string): string => name.match(/\.[^.]+$/)?.[0].toLowerCase() ?? "";
+const extensionOf = (name: string): string =>
+  name.includes(".") ? name.slice(name.lastIndexOf(".")).toLowerCase() : "";
 
 export const covers = (files: string[], name: string): boolean =>
   files.includes(name) || files.includes(extensionOf(name));
@@ -102,9 +103,16 @@ const filesOf = (language: string): string[] =>
     Object.hasOwn(LANGUAGES, id) ? LANGUAGES[id]!.split(" ") : at ? [] : id.replace(/^\*?\.?/, "."),
   );
 
-/** The presets with the user's changes. Configured servers come first. */
-export function serverSpecs({ lsp }: Settings): ServerSpec[] {
-  return [...new Set([...Object.keys(lsp), ...PRESETS.map(([name]) => name)])].map((name) => {
+/**
+ * The presets with the user's changes. Configured servers come first. With `fileNames`, presets that have nothing to do
+ * with those files are left out, which is much quicker.
+ */
+export function serverSpecs({ lsp }: Settings, fileNames?: string[]): ServerSpec[] {
+  const keys = fileNames && new Set([...fileNames, ...fileNames.map(extensionOf)]);
+  const presets = PRESETS.filter(
+    ([, , files, markers]) => !keys || `${files} ${markers}`.split(" ").some((key) => keys.has(key)),
+  );
+  return [...new Set([...Object.keys(lsp), ...presets.map(([name]) => name)])].map((name) => {
     const own = lsp[name];
     const program = own?.command?.replace(/.*[/\\]/, "");
     const [, line = name, files, markers] =
