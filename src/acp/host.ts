@@ -11,8 +11,8 @@ const PAGE = 100;
 
 export interface HostOptions {
   engine: Engine;
-  /** The project of a request that names none. */
-  cwd: string;
+  /** A project whose sessions are listed even before a request has named it. */
+  home?: string;
   /** Zero means any number. */
   maxSessions: number;
   /** Zero means never. */
@@ -58,7 +58,7 @@ export class AcpHost implements AsyncDisposable {
       const { id } = stored
         ? await client.call("session.configure", { session: stored.id, mode })
         : await client.call("session.create", { mode });
-      const session = new AcpSession(id, project, peer, mcpServers, this.options.log);
+      const session = new AcpSession(id, project, cwd, peer, mcpServers, this.options.log);
       const state = await session.open(replay);
       this.sessions.set(id, session);
       this.counts.sessions++;
@@ -123,7 +123,7 @@ export class AcpHost implements AsyncDisposable {
   }
 
   private async knownProjects(): Promise<Project[]> {
-    if (!this.projects.size) await this.project(this.options.cwd);
+    if (this.options.home) await this.project(this.options.home);
     return [...this.projects];
   }
 

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import type * as Acp from "@agentclientprotocol/sdk";
+import type { Client } from "../client/client";
 import { fenced } from "../commands/command";
-import type { Project } from "../context/project";
 import { prepareImage } from "../llm/images";
 import { shortPath } from "../platform/paths";
 import { PandoError } from "../protocol/errors";
@@ -21,7 +21,8 @@ function fileOf(root: string, uri: string): { path: string; lines: string } | un
 
 /** A prompt as Pando's message. A link to a file becomes an `@` mention, and embedded content follows the text. */
 export async function toMessage(
-  { root, client }: Project,
+  client: Client,
+  root: string,
   blocks: Acp.ContentBlock[],
 ): Promise<{ text: string; images: ImagePart[] }> {
   let text = "";

@@ -1,7 +1,9 @@
+import { resolve } from "node:path";
 import type * as Acp from "@agentclientprotocol/sdk";
 import { eventsInForce } from "../client/history";
 import { applyToState, emptyState, isBusy } from "../client/state";
 import type { Project } from "../context/project";
+import { shortPath } from "../platform/paths";
 import { messageOf, PandoError } from "../protocol/errors";
 import type { Update } from "../protocol/events";
 import type { InputRequest } from "../protocol/input";
@@ -52,11 +54,13 @@ export class AcpSession {
   constructor(
     readonly id: string,
     readonly project: Project,
+    /** The project's folder as the editor spells it, which may be through a link. */
+    private readonly cwd: string,
     readonly peer: Peer,
     private readonly mcpServers: Acp.McpServer[],
     private readonly log: ConsoleLog,
   ) {
-    this.updates = new Updates(project.root, peer.capabilities, (update) => {
+    this.updates = new Updates(cwd, peer.capabilities, (update) => {
       // It fails only when the connection has closed, which ends the session too.
       peer.editor.notify("session/update", { sessionId: id, update }).catch(() => {});
     });
@@ -131,9 +135,9 @@ export class AcpSession {
     this.prompts.add(control);
     signal.addEventListener("abort", cancel);
     try {
-      const cancelled = new Promise((resolve) => control.signal.addEventListener("abort", resolve));
+      const cancelled = new Promise((done) => control.signal.addEventListener("abort", done));
       const [message] = await Promise.all([
-        toMessage(this.project, blocks),
+        toMessage(client, this.cwd, blocks),
         Promise.race([this.wake().then(() => this.awake?.connected), cancelled]),
       ]);
       if (control.signal.aborted) return { stopReason: "cancelled" };
@@ -165,13 +169,17 @@ export class AcpSession {
   private attach(): NonNullable<AcpSession["awake"]> {
     const { id: sessionId, project } = this;
     const { editor, capabilities } = this.peer;
+    const file = (real: string): Acp.ReadTextFileRequest => ({
+      sessionId,
+      path: resolve(this.cwd, shortPath(project.root, real)),
+    });
     const unsubscribe = Promise.resolve(this.fallingAsleep).then(() => {
       buffersOf(project.session(sessionId)).editor = {
         ...(capabilities.fs?.readTextFile && {
-          read: async (path) => (await editor.request("fs/read_text_file", { sessionId, path })).content,
+          read: async (path) => (await editor.request("fs/read_text_file", file(path))).content,
         }),
         ...(capabilities.fs?.writeTextFile && {
-          write: (path, content) => editor.request("fs/write_text_file", { sessionId, path, content }),
+          write: (path, content) => editor.request("fs/write_text_file", { ...file(path), content }),
         }),
       };
       return project.client.subscribe(sessionId, this.state.seq, (update) => this.take(update));
@@ -228,7 +236,7 @@ export class AcpSession {
   }
 
   private async relay(request: InputRequest): Promise<void> {
-    const asker = { ...this.peer, sessionId: this.id, root: this.project.root, updates: this.updates };
+    const asker = { ...this.peer, sessionId: this.id, root: this.cwd, updates: this.updates };
     const reply = await askEditor(asker, request).catch((error: unknown) => ({
       kind: "refuse" as const,
       reason: `the editor could not ask (${messageOf(error)})`,

@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { eventStream } from "../model/server";
 import type { Step } from "../model/types";
@@ -115,16 +116,20 @@ test("a refusal holds, always saves a rule, and a failed turn is an error", asyn
 });
 
 test("reads and edits see the editor's unsaved text, and the editor gets the result", async () => {
-  await using world = new World({ files: { "a.txt": "one\r\ntwo\r\n" } });
+  await using world = new World({ files: { "a.txt": "\ufeffone\r\ntwo\r\n" } });
+  const cwd = join(world.base, "link");
+  symlinkSync(world.root, cwd);
   const capabilities = { fs: { readTextFile: true, writeTextFile: true } };
   await using editor = await Editor.open(world, { capabilities, args: ["--auto-permission"] });
   let buffer = "one\ntwo\nunsaved\n";
   editor.answers["fs/read_text_file"] = () => ({ content: buffer });
   editor.answers["fs/write_text_file"] = ({ content }) => ((buffer = content), {});
   world.model.play([VIEW, edit("one", "1"), DONE]);
-  await editor.prompt(await editor.newSession());
+  await editor.prompt(await editor.newSession({ cwd }));
   expect(editor.calls[0].rawOutput.text).toContain("3|unsaved");
-  expect([world.read("a.txt"), buffer]).toEqual(["1\r\ntwo\r\nunsaved\r\n", "1\r\ntwo\r\nunsaved\r\n"]);
+  const paths = [...editor.asked.map(({ params }) => params.path), editor.calls[1].content[0].path];
+  expect([...new Set(paths)]).toEqual([join(cwd, "a.txt")]);
+  expect([world.read("a.txt"), buffer]).toEqual(["\ufeff1\r\ntwo\r\nunsaved\r\n", "1\r\ntwo\r\nunsaved\r\n"]);
 });
 
 test("an editor that lags behind the disk undoes nothing, and a real conflict is refused", async () => {
@@ -294,4 +299,17 @@ test("an idle session frees its place, and wakes when it is used again", async (
   world.model.play([DONE]);
   expect(await editor.prompt(session)).toBe("end_turn");
   expect(editor.text()).toBe("Done");
+});
+
+test("a client that vanishes loses its connection, and its waiting turn ends", async () => {
+  await using world = new World({ files });
+  const { origin } = await startServer(world, ["acp", "--idle-timeout", "500ms"]);
+  const gone = new AbortController();
+  const editor = await Editor.open(world, { origin, cut: gone.signal });
+  editor.answers["session/request_permission"] = () => (gone.abort(), new Promise(() => {}));
+  const session = await editor.newSession();
+  world.model.play([edit("two", "2")]);
+  await editor.prompt(session).catch(() => {});
+  const client = await world.client();
+  await until("the turn to end", async () => (await client.call("session.get", { session })).status === "interrupted");
 });

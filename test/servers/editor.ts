@@ -21,6 +21,8 @@ export interface EditorOptions {
   args?: string[];
   /** Connect to this server, and start none. */
   origin?: string;
+  /** Cuts its network, so that it cannot even say goodbye. */
+  cut?: AbortSignal;
 }
 
 /** An editor made of the official SDK. All that the agent sends it is checked against the published schema. */
@@ -44,7 +46,7 @@ export class Editor implements AsyncDisposable {
 
   private constructor(
     private readonly world: World,
-    { args = [], origin }: EditorOptions,
+    { args = [], origin, cut }: EditorOptions,
   ) {
     if (!origin) this.child = world.spawn(["acp", ...args], { stdin: "pipe" }) as any;
     const stdin = this.child?.stdin;
@@ -53,7 +55,10 @@ export class Editor implements AsyncDisposable {
           new WritableStream({ write: async (bytes) => void (await Promise.all([stdin.write(bytes), stdin.flush()])) }),
           this.child!.stdout,
         )
-      : createHttpStream(`${origin}/acp`, { headers: AUTHORIZED });
+      : createHttpStream(`${origin}/acp`, {
+          headers: AUTHORIZED,
+          fetch: cut && (((url: any, init: any) => fetch(url, { ...init, signal: cut })) as any),
+        });
     const check = new TransformStream({
       transform: (message: any, controller) => {
         if (message.method) this.faults.push(...faults(message.method, /(Request|Notification)$/, message.params));

@@ -90,6 +90,7 @@ const CLIENTS: Record<string, (model: string, history: any[], stream: boolean, m
       messages,
       system: "Be brief.",
       max_tokens: 4000,
+      thinking: { type: "adaptive" },
       tools: [{ name, input_schema: parameters }],
       ...more,
     };
@@ -208,6 +209,17 @@ test("effort, tool choice, JSON output and documents are translated", async () =
   ]);
 });
 
+test("a Messages client that does not ask for thinking gets none", async () => {
+  for (const model of [MODELS.chat, "anthropic.claude-sonnet-4-6"]) {
+    const requests = world.model.play([]);
+    world.model.side = { reasoning: "Hmm.", text: "Hi" };
+    const body: any = { ...HELLO, model, max_tokens: 50 };
+    for (const reply of [await anthropic.messages.create(body), await anthropic.messages.stream(body).finalMessage()])
+      expect(reply.content).toMatchObject([{ type: "text", text: "Hi" }]);
+    expect(requests[0]!.body).not.toContain("adaptive");
+  }
+});
+
 test("embeddings and the list of models", async () => {
   world.model.routes["/v1/embeddings"] = ({ body }) => ({
     data: JSON.parse(body).input.map((text: string, index: number) => ({ index, embedding: [text.length, 0.5] })),
@@ -229,7 +241,7 @@ test("embeddings and the list of models", async () => {
   }
   expect((await openai.models.list()).data.map(({ id }) => id)).toContain("local.mock");
   expect(await anthropic.models.retrieve("local.mock")).toMatchObject({ id: "local.mock", type: "model" });
-  await expect(openai.models.retrieve("local.none")).rejects.toMatchObject({ status: 404 });
+  expect(await openai.models.retrieve("local.none").catch((error) => error.status)).toBe(404);
   expect((await anthropic.messages.countTokens(HELLO as any)).input_tokens).toBeGreaterThan(0);
 });
 
@@ -248,7 +260,7 @@ test.each([true, false])("a client that leaves cancels the upstream call (stream
   await (stream ? response : reached.promise);
   control.abort();
   await cancelled.promise;
-  await until("the log", () => logged().at(-1).status === 499);
+  await until("the log", () => logged().some(({ status, usage }) => status === 499 && stream === !!usage?.estimated));
 });
 
 test("bad requests are refused with the cause, and the server goes on", async () => {
@@ -298,6 +310,19 @@ test("usage and cost are logged, and bodies only on request", async () => {
   await fetch(`${other.origin}/v1/chat/completions`, { method: "POST", headers: { "x-api-key": "from-a-file" }, body });
   expect(await until("the log", () => world.read("bodies.jsonl"))).toMatch(/Hello.*A reply/);
   await until("a line on stderr", () => other.log.includes(`${MODELS.anthropic}  `));
+});
+
+test("a proxy that is set up as its own upstream says so", async () => {
+  const free = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch: () => new Response() });
+  const own = free.url;
+  await free.stop();
+  const env = { PANDO_TOKEN: TOKEN, ANTHROPIC_API_KEY: TOKEN, ANTHROPIC_BASE_URL: own.origin };
+  await startServer(world, ["llm-proxy", "--port", own.port], env);
+  const client = anthropic.withOptions({ baseURL: own.origin });
+  const error = await client.messages
+    .create({ ...HELLO, model: MODELS.anthropic, max_tokens: 9 } as any)
+    .catch((error) => error);
+  expect(error.message).toContain("proxy's own");
 });
 
 for (const agent of ["claude", "codex"])

@@ -6,7 +6,7 @@ export const PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8
 
 /** Starts a server of the binary's on a free port, and waits until it says where it is. */
 export async function startServer(world: World, args: string[], env: object = { PANDO_TOKEN: TOKEN }) {
-  const child = world.spawn([...args, "--port", "0"], { env, stdin: "pipe" });
+  const child = world.spawn(args.includes("--port") ? args : [...args, "--port", "0"], { env, stdin: "pipe" });
   const found = Promise.withResolvers<string>();
   const server = { child, log: "", origin: "", port: "" };
   void (async () => {

@@ -1,6 +1,8 @@
 import * as v from "valibot";
 import { AcpHost } from "../../acp/host";
 import { loadConfig } from "../../config/load";
+import { statOf } from "../../platform/files";
+import { resolvePath } from "../../platform/paths";
 import { PandoError } from "../../protocol/errors";
 import { duration, durationMs } from "../../protocol/settings/setting";
 import { consoleLog } from "../../server/console-log";
@@ -14,7 +16,7 @@ export async function runAcp(invocation: Invocation<typeof ACP_FLAGS>): Promise<
   const { flags, cwd, env, signal } = invocation;
   const engine = await invocation.engine();
   // Not the engine's project: an editor may start Pando anywhere, and nothing should be indexed or started there.
-  const { acp, debug } = (await loadConfig(cwd, env, engine.overrides)).settings;
+  const { acp, data, debug } = (await loadConfig(cwd, env, engine.overrides)).settings;
   const namesAddress = flags.port !== undefined || flags.host !== undefined || flags["allow-host"] !== undefined;
   if (namesAddress && flags.transport === "stdio")
     throw new PandoError("usage", "--host, --port and --allow-host are for --transport http.");
@@ -27,7 +29,8 @@ export async function runAcp(invocation: Invocation<typeof ACP_FLAGS>): Promise<
 
   const log = consoleLog(debug ? "debug" : acp.logLevel);
   const autoPermission = flags["auto-permission"] ?? false;
-  await using host = new AcpHost({ engine, cwd, maxSessions, idleMs: durationMs(idle.output), autoPermission, log });
+  const home = statOf(resolvePath(cwd, data.directory, env)) && cwd;
+  await using host = new AcpHost({ engine, home, maxSessions, idleMs: durationMs(idle.output), autoPermission, log });
   if (!overHttp)
     return void (await Promise.race([(await import("../../acp/stdio")).serveStdio(host), stopped(signal)]));
 

@@ -21,6 +21,8 @@ export interface Asked {
   model: string;
   stream: boolean;
   request: Omit<ModelRequest, "model">;
+  /** The client did not ask for reasoning, and expects the answer as the first part. */
+  plain?: boolean;
   writer: Writer;
 }
 

@@ -128,6 +128,7 @@ export const messages: F.Format = async (given, { document, warn }) => {
         stop: body.stop_sequences?.length ? body.stop_sequences : undefined,
       },
     },
+    plain: !body.thinking || body.thinking.type === "disabled",
     writer: writer(body.model),
   };
 };

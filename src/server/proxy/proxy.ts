@@ -3,14 +3,15 @@ import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import * as v from "valibot";
 import type { Project } from "../../context/project";
 import { findEntry } from "../../llm/accounts";
-import { callModel } from "../../llm/call";
+import { callModel, estimateUsage } from "../../llm/call";
 import { embed } from "../../llm/embed";
 import { resolveModel } from "../../llm/resolve";
 import { costOf, requestTokens } from "../../llm/tokens";
 import type { Model, ModelRequest } from "../../llm/types";
 import { randomId } from "../../platform/ids";
 import { type AssistantPart, noUsage, type Usage } from "../../protocol/parts";
-import { type Format, maybe, parseBody, type ReadingTools, tokenCount } from "./format";
+import { isLoopback } from "../hosts";
+import { type Asked, type Format, invalid, maybe, parseBody, type ReadingTools, tokenCount } from "./format";
 import { messages } from "./messages";
 import { ReasoningMemory } from "./reasoning";
 import { toRefusal } from "./refusal";
@@ -62,30 +63,37 @@ export class Proxy {
     private readonly fallback?: string,
   ) {}
 
-  async generate(format: Format, { body, signal, out, exchange }: Incoming): Promise<Response> {
+  async generate(format: Format, incoming: Incoming): Promise<Response> {
+    const { body, signal, out, exchange } = incoming;
     const tools = this.readingTools(exchange);
     const asked = await format(body, tools);
     const model = await this.model(asked.model, signal);
-    exchange.model = model.name;
+    enter(model, incoming);
+    const request = this.requestFor(model, asked);
+    const shows = (type: AssistantPart["type"]) => type !== "reasoning" || !asked.plain;
     using relay = asked.stream ? new Relay(asked.writer, out) : undefined;
     try {
-      const made = await callModel(this.requestFor(model, asked.request), {
+      const made = await callModel(request, {
         limits: { ...this.project.settings.requests, maxRetries: 0 },
         signal,
         allowEmpty: true,
         onWarning: tools.warn,
         onAlive: relay?.alive,
-        onDelta: relay?.delta,
+        onDelta: (type, text) => shows(type) && relay?.delta(type, text),
         onCall: relay?.call,
       });
       const parts = made.parts.map(completed);
       this.memory.remember(model.name, parts);
-      const reply = { ...made, parts: parts.filter((part) => part.type === "call" || part.text) };
+      const reply = { ...made, parts: parts.filter((part) => part.type === "call" || (part.text && shows(part.type))) };
       Object.assign(exchange, { usage: reply.usage, cost: reply.cost, reply: reply.parts });
       if (!relay) return Response.json(asked.writer.whole(reply));
       relay.end(reply);
     } catch (error) {
-      if (!relay?.started || signal.aborted) throw error;
+      if (!relay?.started) throw error;
+      // What was streamed is paid for, though the upstream never said how much it was.
+      exchange.usage = estimateUsage(request, relay.parts);
+      exchange.cost = costOf(exchange.usage, model.facts.prices);
+      signal.throwIfAborted();
       const refusal = toRefusal(error, this.project.secrets.redact);
       Object.assign(exchange, { status: refusal.status, error: refusal.error.message });
       relay.fail(refusal);
@@ -101,10 +109,11 @@ export class Proxy {
     });
   }
 
-  async embed({ body, signal, exchange }: Incoming): Promise<Response> {
+  async embed(incoming: Incoming): Promise<Response> {
+    const { body, signal, exchange } = incoming;
     const { model: name, input, encoding_format, dimensions } = parseBody(EmbeddingBody, body);
     const model = await this.resolve(name, signal);
-    exchange.model = model.name;
+    enter(model, incoming);
     const { vectors, tokens } = await embed(model.account, model.id, [input].flat(), signal, {
       maxRetries: 0,
       dimensions,
@@ -133,17 +142,18 @@ export class Proxy {
     };
   }
 
-  private requestFor(model: Model, request: Omit<ModelRequest, "model">): ModelRequest {
-    const { system, tools, messages, cacheKey, toolChoice, parallelCalls } = request;
+  private requestFor(model: Model, { request, plain }: Asked): ModelRequest {
+    const { system, tools, messages, cacheKey } = request;
     // Writing a cache costs extra, which pays only in a conversation that goes on.
     const goesOn = tools.length > 0 || messages.length > 1;
     return {
       ...request,
       model,
       messages: messages.map((message) => this.memory.restore(model.name, message)),
-      // Providers refuse these without tools.
-      toolChoice: tools.length ? toolChoice : undefined,
-      parallelCalls: tools.length ? parallelCalls : undefined,
+      // The agent has Claude think unless told not to, and Anthropic's own API does not.
+      effort:
+        request.effort ??
+        (plain && model.wire === "anthropic" && model.facts.efforts?.includes("none") ? "none" : undefined),
       cacheKey: cacheKey ?? (goesOn ? Bun.hash(system + JSON.stringify(messages[0])).toString(36) : undefined),
       byUser: messages.at(-1)?.role === "user" && messages.at(-2)?.role !== "tool",
     };
@@ -163,6 +173,16 @@ export class Proxy {
     this.models.set(name, { model, until: Date.now() + MODEL_FRESH_MS });
     return model;
   }
+}
+
+/** A shell that is set up for the proxy's clients would make it its own upstream, without end. */
+function enter({ name, account }: Model, { exchange, out }: Incoming): void {
+  exchange.model = name;
+  const upstream = URL.parse(account.baseUrl);
+  if (upstream && isLoopback(upstream.hostname) && Number(upstream.port) === out.socket?.localPort)
+    throw invalid(
+      `The address of ${account.id} is this proxy's own. Start the proxy without the clients' *_BASE_URL variable.`,
+    );
 }
 
 /** Some servers give a call no id, or nothing for no arguments. */

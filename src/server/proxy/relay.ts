@@ -13,11 +13,14 @@ const HEADERS = { "content-type": "text/event-stream", "cache-control": "no-cach
  * content, so that an upstream's error can still be the response's own.
  */
 export class Relay implements Disposable {
-  private readonly parts: AssistantPart[] = [];
+  /** As the client has them. */
+  readonly parts: AssistantPart[] = [];
   /** The last part, while more may come for it. */
   private current?: AssistantPart;
   /** The adapter's calls that were opened, with our copies of them. */
   private readonly calls = new Map<CallPart, CallPart>();
+  /** Text that came in the middle of a call. */
+  private readonly late: { type: "text" | "reasoning"; text: string }[] = [];
   private unsent = "";
   private pinger?: Timer;
   started = false;
@@ -73,9 +76,6 @@ export class Relay implements Disposable {
   [Symbol.dispose](): void {
     clearInterval(this.pinger);
   }
-
-  /** Text that came in the middle of a call. */
-  private readonly late: { type: "text" | "reasoning"; text: string }[] = [];
 
   private inUnfinishedCall(): boolean {
     const input = this.current?.type === "call" ? this.current.input.trim() : "{}";

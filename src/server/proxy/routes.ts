@@ -77,8 +77,10 @@ export function proxyRoutes(app: Hono, { project, model, record }: ProxyOptions)
 
   let discoverAt = 0;
   async function listModels() {
-    if (Date.now() >= discoverAt) await project.client.call("model.list", { discover: true });
-    discoverAt = Date.now() + LIST_FRESH_MS;
+    if (Date.now() >= discoverAt) {
+      await project.client.call("model.list", { discover: true });
+      discoverAt = Date.now() + LIST_FRESH_MS;
+    }
     // What accounts listed is remembered, and one that did not answer still has its catalogue.
     return (await project.client.call("model.list", {})).filter(({ usable }) => usable).map(entryOf);
   }

@@ -11,6 +11,7 @@ import { restoreForm, toPlain } from "./line-endings";
 import { MOST_EDITED_BYTES } from "./seen";
 
 const PATIENCE_MS = 10_000;
+const BOM = "\ufeff";
 
 /** An editor's copies of files, by real path. It may offer either method, or both. */
 export interface Editor {
@@ -23,6 +24,8 @@ class Buffers {
   editor: Editor = {};
   /** Hashes from the last look at each file. `over` is the disk's, and is absent if the disk had all of the buffer. */
   private readonly looks = new Map<string, { buffer: string; over?: string }>();
+  /** Some editors count a file's BOM as text, and some as its encoding. */
+  private showsBom = false;
 
   constructor(private readonly session: Session) {}
 
@@ -38,6 +41,7 @@ class Buffers {
     signal.throwIfAborted();
     if (typeof text !== "string") return undefined;
 
+    this.showsBom ||= text.startsWith(BOM);
     const [saved, plain] = [bytes.toString(), toPlain(text)];
     const [buffer, disk, last] = [contentHash(plain), contentHash(toPlain(saved)), this.looks.get(path)];
     // An editor notices a change on disk late, and its old copy must not pass for the user's work.
@@ -56,7 +60,9 @@ class Buffers {
   async saved(path: string, text: string | null): Promise<void> {
     delete this.looks.get(path)?.over;
     if (text === null || !this.editor.write) return;
-    const written = this.editor.write(path, text).then(() => true);
+    const written = this.editor
+      .write(path, this.showsBom || !text.startsWith(BOM) ? text : text.slice(1))
+      .then(() => true);
     if (await this.attempt(path, written)) this.looks.set(path, { buffer: contentHash(toPlain(text)) });
   }
 
