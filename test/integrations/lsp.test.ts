@@ -7,6 +7,8 @@ import { isAlive, until, World } from "../support/world";
 const edit = (file_path, old_string, new_string) => ({ calls: [["edit", { file_path, old_string, new_string }]] });
 const ask = (input) => ({ calls: [["diagnostics", input]] });
 const done = { text: "Done" };
+/** Other tests run without language servers. */
+const env = { PANDO_LSP_AUTO_ACTIVATE: undefined };
 const PATIENT = 'LSPDiagnosticsTimeout = "50s"\nLSPStartupTimeout = "50s"\n';
 
 const LANGUAGES = [
@@ -40,7 +42,7 @@ describe.each(LANGUAGES)("the real $name", ({ name, program, file, files }) => {
   testWith(program)(
     "reports a broken type in the edit's result, clears it with the fix, and navigates",
     async () => {
-      await using world = new World({ files, settings: PATIENT });
+      await using world = new World({ env, files, settings: PATIENT });
       const { results } = await world.turn(
         [
           edit(file, "twice(1)", 'twice("1")'),
@@ -79,7 +81,7 @@ testWith("typescript-language-server")(
   "the binary reports a caller that an edit broke in another file",
   async () => {
     const files = { ...LANGUAGES[0]!.files, "b.ts": 'import { twice } from "./my src/a";\ntwice(1);\n' };
-    await using world = new World({ files, settings: PATIENT });
+    await using world = new World({ env, files, settings: PATIENT });
     const requests = world.model.play([
       edit("b.ts", "(1)", "(3)"),
       edit("my src/a.ts", "function twice(n: number", "function twice(n: 1"),
@@ -92,7 +94,7 @@ testWith("typescript-language-server")(
 );
 
 function withFake(quirks: string[], files = { "a.fk": "one\n" }, top = PATIENT, more = "") {
-  const world = new World({ files });
+  const world = new World({ env, files });
   const log = join(world.base, "log");
   const args = JSON.stringify([join(import.meta.dir, "servers/lsp.ts"), log, ...quirks]);
   const settings = `${top}[LSP.fake]\nCommand = "${process.execPath}"\nArgs = ${args}\nLanguages = ["fk"]\n${more}`;
@@ -184,6 +186,7 @@ test.each([
 
 test("a missing server is shown as not installed, and costs neither a tool nor a word", async () => {
   await using world = new World({
+    env,
     files: { "a.fk": "one" },
     settings: '[LSP.fake]\nCommand = "no-such-server"\nLanguages = [".fk"]',
   });

@@ -49,6 +49,7 @@ for (const [program, file_path, content] of LANGUAGES.filter(([name]) => Bun.whi
   await using world = new World({
     files: { [file_path]: content, "go.mod": "module a\n" },
     settings: 'LSPDiagnosticsTimeout = "30s"',
+    env: { PANDO_LSP_AUTO_ACTIVATE: "true" },
   });
   const edits = Array.from({ length: 9 }, (_, at): [string, object] => [
     "edit",
