@@ -1,6 +1,22 @@
-import { PandoError } from "../protocol/errors";
-import type { MainInvocation } from "./main-flags";
+import type { Client } from "../client/client";
+import { type MainInvocation, sessionConfigOf, sessionToContinue } from "./main-flags";
+import { print } from "./output";
 
-export async function runInteractive(_invocation: MainInvocation): Promise<number> {
-  throw new PandoError("usage", 'Give a task with -p "…".');
+/** The terminal interface on any client. `command` is what the user would type to come back. */
+export async function runTuiOn(
+  client: Client,
+  { env, flags, signal }: Pick<MainInvocation, "env" | "flags" | "signal">,
+  command = "pando",
+): Promise<number> {
+  const session = await sessionToContinue(client, flags);
+  const { runTui } = await import("../tui/run");
+  const last = await runTui(client, { env, session, config: sessionConfigOf(flags), signal });
+  if (last) print(`Go on with: ${command} --session ${last}`);
+  return 0;
+}
+
+/** `pando`: the terminal interface, on an engine in this process. */
+export async function runInteractive(invocation: MainInvocation): Promise<number> {
+  const engine = await invocation.engine({ longLived: true });
+  return runTuiOn(await engine.connect(invocation.cwd), invocation);
 }

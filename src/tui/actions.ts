@@ -1,0 +1,140 @@
+import type { JSX } from "@opentui/solid";
+import { PandoError } from "../protocol/errors";
+import type { CommandInfo } from "../protocol/methods/commands";
+import type { PermissionMode } from "../protocol/session";
+import type { Tui } from "./context";
+import { Connect } from "./dialogs/connect";
+import { CopyPicker } from "./dialogs/copy";
+import { Help } from "./dialogs/help";
+import { HistoryPicker } from "./dialogs/history";
+import { Efforts, Models, Permissions, Personas } from "./dialogs/models";
+import { Palette } from "./dialogs/palette";
+import { Rewind } from "./dialogs/rewind";
+import { exportSession, forkSession, Rename, Sessions, startSession } from "./dialogs/sessions";
+import { Themes } from "./dialogs/themes";
+import { Trust } from "./dialogs/trust";
+import { Changes } from "./panels/changes";
+import { Files } from "./panels/files";
+import { Jobs, LanguageServers, McpServers } from "./panels/integrations";
+import { SettingsPanel } from "./panels/settings";
+import { saveSetting } from "./panels/setting-editor";
+import { Status } from "./panels/status";
+import { editExternally } from "./terminal";
+
+/** Something that only a screen can do. Each is a slash command, and is in the palette and the help. */
+export interface Action {
+  name: string;
+  description: string;
+  aliases?: string[];
+  key?: string;
+  /** Its optional argument. Without a hint it takes none. */
+  hint?: string;
+  run(tui: Tui, argument: string): unknown;
+}
+
+const shows = (name: string, description: string, dialog: () => JSX.Element, more?: Partial<Action>): Action => ({
+  name,
+  description,
+  run: (tui) => tui.open(dialog),
+  ...more,
+});
+
+/** `max` is left out, so that a stray key never turns every safeguard off. */
+const NEXT_MODE: Record<PermissionMode, PermissionMode> = { ask: "limited", limited: "plan", plan: "ask", max: "ask" };
+
+const toggles = (name: "vim" | "mouse" | "sidebar", description: string): Action => ({
+  name,
+  description,
+  run: (tui) => saveSetting(tui, ["tui", name], !tui.project.settings[name]),
+});
+
+/** A new panel needs only a line here. */
+export const ACTIONS: Action[] = [
+  { name: "new", description: "Start a new session", aliases: ["clear"], key: "ctrl+n", run: startSession },
+  shows("sessions", "Open, rename, fork or delete a session", Sessions, { aliases: ["resume"], key: "ctrl+s" }),
+  {
+    name: "model",
+    description: "Choose the model",
+    aliases: ["models"],
+    key: "ctrl+l",
+    hint: "[name]",
+    run: (tui, model) => (model ? tui.session.configure({ model }) : tui.open(Models)),
+  },
+  shows("diff", "The files that this session changed", Changes, { aliases: ["changes"], key: "ctrl+x" }),
+  shows("files", "Browse and edit the project's files", Files, { key: "ctrl+t" }),
+  shows("rewind", "Go back to before an earlier message", Rewind),
+  shows("settings", "Change any setting", SettingsPanel, { aliases: ["config"] }),
+  shows("connect", "Connect a provider", Connect, { aliases: ["login"] }),
+  shows("effort", "Choose how hard the model thinks", Efforts),
+  shows("permissions", "Choose what may happen unasked", Permissions),
+  {
+    name: "mode",
+    description: "Switch between ask, limited and plan",
+    key: "shift+tab",
+    run: ({ session }) => session.configure({ mode: NEXT_MODE[session.config.mode ?? "ask"] }),
+  },
+  shows("persona", "Choose a persona", Personas),
+  shows("copy", "Copy the last reply or a code block", CopyPicker, { key: "ctrl+y" }),
+  shows("history", "Search earlier messages", HistoryPicker, { key: "ctrl+r" }),
+  {
+    name: "details",
+    description: "Fold or unfold reasoning and output",
+    key: "ctrl+o",
+    run: (tui) => tui.toggleExpanded(),
+  },
+  {
+    name: "editor",
+    description: "Write the message in $EDITOR",
+    key: "ctrl+g",
+    run: async (tui) => tui.draft.set(await editExternally(tui, tui.draft.text())),
+  },
+  {
+    name: "rename",
+    description: "Rename this session",
+    hint: "[title]",
+    run: (tui, title) => (title ? tui.session.configure({ title }) : tui.open(() => Rename({}))),
+  },
+  { name: "fork", description: "Go on in a copy of this session", run: (tui) => forkSession(tui, storedId(tui)) },
+  {
+    name: "export",
+    description: "Save the conversation as Markdown",
+    hint: "[file]",
+    run: (tui, file) => exportSession(tui, storedId(tui), file),
+  },
+  shows("status", "Tokens, cost, warnings and checks", Status, { aliases: ["cost"] }),
+  shows("mcp", "MCP servers and their state", McpServers),
+  shows("lsp", "Language servers and their state", LanguageServers),
+  shows("jobs", "Background commands", Jobs),
+  shows("trust", "Review and trust this project's settings", Trust),
+  shows("theme", "Choose light or dark colours", Themes),
+  toggles("vim", "Turn Vim keys on or off"),
+  toggles("mouse", "Leave the mouse to the terminal, or take it back"),
+  toggles("sidebar", "Show or hide the sidebar of wide windows"),
+  shows("palette", "Search all commands", Palette, { key: "ctrl+p" }),
+  shows("help", "Keys and tips", Help, { key: "f1" }),
+  { name: "quit", description: "Leave Pando", aliases: ["exit"], run: (tui) => tui.quit() },
+];
+
+function storedId({ session }: Tui): string {
+  if (!session.id) throw new PandoError("usage", "This session is empty. Send a message first.");
+  return session.id;
+}
+
+/** The action that a message calls for. With arguments that it does not take, the message is the engine's. */
+export function findAction(message: string): Action | undefined {
+  const [, word = "", argument] = /^\/(\S+)(?: +(\S.*))?\s*$/.exec(message) ?? [];
+  const name = word.toLowerCase();
+  return ACTIONS.find(
+    (action) => (action.name === name || action.aliases?.includes(name)) && (action.hint || !argument),
+  );
+}
+
+export type SlashCommand = Pick<CommandInfo, "name" | "aliases" | "description" | "hint" | "options"> & {
+  key?: string;
+};
+
+/** The screen's commands and the engine's, as one list. */
+export const slashCommands = ({ project }: Tui): SlashCommand[] => [
+  ...ACTIONS.map((action) => ({ aliases: [], hint: "", options: [], ...action })),
+  ...project.commands.filter(({ name }) => !ACTIONS.some((action) => action.name === name)),
+];

@@ -1,0 +1,63 @@
+import { createEffect, createMemo, createSignal, Index, onCleanup, Show } from "solid-js";
+import { activityOf, elapsed } from "../../client/figures";
+import { oneLine, plural } from "../../client/text";
+import { useTui } from "../context";
+import { inboxText } from "../turn";
+import { Label } from "../widgets/label";
+import { Todos } from "./todos";
+
+const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
+const TICK_MS = 120;
+const MOST_TODOS = 4;
+const MOST_QUEUED = 3;
+
+/** What the turn is doing, what is left to do, and the messages that wait for it. */
+export function Activity(props: { withTodos: boolean }) {
+  const { session, size } = useTui();
+  const [now, setNow] = createSignal(Date.now());
+  const running = createMemo(() => session.view.status === "running");
+  createEffect(() => {
+    if (!running()) return;
+    setNow(Date.now());
+    const timer = setInterval(() => setNow(Date.now()), TICK_MS);
+    onCleanup(() => clearInterval(timer));
+  });
+  const todos = () => {
+    const all = session.view.todos;
+    const next = all.findIndex((todo) => todo.status !== "completed");
+    if (next < 0 || !props.withTodos || size().height < 20 || session.view.requests.length) return [];
+    return all.slice(Math.max(0, Math.min(next - 1, all.length - MOST_TODOS))).slice(0, MOST_TODOS);
+  };
+  const queued = () => session.view.inbox.filter((item) => item.from === "user");
+  return (
+    <box paddingX={1} flexShrink={0}>
+      <Show when={running()}>
+        <Label
+          line
+          text={[
+            [`${SPINNER[Math.floor(now() / TICK_MS) % SPINNER.length]} ${activityOf(session.view, now())}`, "accent"],
+            [` · ${elapsed(now() - session.view.turnStartedAt)} · Esc interrupts`, "muted"],
+          ]}
+        />
+        <Show when={session.view.retry}>
+          <Label text={session.view.retry?.reason ?? ""} tone="warning" marginLeft={2} maxHeight={2} />
+        </Show>
+      </Show>
+      <Todos todos={todos()} marginLeft={2} />
+      <Index each={queued().slice(-MOST_QUEUED)}>
+        {(item) => (
+          <Label
+            line
+            text={[
+              [item().when === "steer" ? "↳ Next step: " : "↳ After this turn: ", "info"],
+              oneLine(inboxText(item()), 300),
+            ]}
+          />
+        )}
+      </Index>
+      <Show when={queued().length}>
+        <Label text={`  ${plural(queued().length, "message")} waiting · Up takes the last back`} tone="muted" line />
+      </Show>
+    </box>
+  );
+}

@@ -1,0 +1,97 @@
+import type { ScrollBoxRenderable } from "@opentui/core";
+import { createEffect, createMemo, createSignal, For, on, Show } from "solid-js";
+import { plural } from "../../client/text";
+import { useTui } from "../context";
+import { bindings, useKeys } from "../keys";
+import { Label } from "../widgets/label";
+import { pageOf, ScrollBox } from "../widgets/scroll";
+import { ItemView, Reasoning, Reply } from "./item";
+import { Welcome } from "./welcome";
+
+/** Only the end of a session is drawn, and more of it as the user scrolls back, so its length costs nothing. */
+const PAGE_ITEMS = 40;
+
+export function Conversation() {
+  const { session } = useTui();
+  let box!: ScrollBoxRenderable;
+  const [following, setFollowing] = createSignal(true);
+  const [pages, setPages] = createSignal(1);
+  const view = createMemo(() => session.view);
+  const count = createMemo(() => session.view.items.length);
+  const rewinds = createMemo(() => session.view.rewinds.length);
+  /** The end that the window counts back from. It stands still while the user reads further up. */
+  const end = createMemo((before: number) => (following() ? count() : Math.min(before, count())), 0);
+  const start = createMemo(() => Math.max(0, end() - pages() * PAGE_ITEMS));
+  const items = createMemo(on([view, count, rewinds, start], () => view().items.slice(start())));
+
+  function toEnd(): void {
+    setFollowing(true);
+    setPages(1);
+    box.scrollTo(Infinity);
+  }
+  const lastPrompt = createMemo(() => items().findLast((item) => item.kind === "user" && item.from === "user"));
+  createEffect(on([view, lastPrompt, rewinds], toEnd));
+
+  function scrolled(): void {
+    if (box.scrollTop + box.viewport.height >= box.scrollHeight) return following() ? undefined : toEnd();
+    setFollowing(false);
+    if (box.scrollTop > box.viewport.height || !start()) return;
+    // The first child says how much is left out; the second is the first item.
+    box.afterLayout(box.anchor(box.getChildren()[1]!));
+    setPages(pages() + 1);
+  }
+  const scroll = (rows: number) => {
+    box.scrollBy(rows);
+    scrolled();
+  };
+  useKeys(
+    bindings({
+      pageup: () => scroll(-pageOf(box)),
+      pagedown: () => scroll(pageOf(box)),
+      "ctrl+up": () => scroll(-1),
+      "ctrl+down": () => scroll(1),
+      "ctrl+end": toEnd,
+    }),
+  );
+
+  return (
+    <box
+      flexGrow={1}
+      flexBasis={0}
+      minHeight={0}
+      overflow="hidden"
+      onMouseScroll={() => queueMicrotask(scrolled)}
+      onMouseUp={scrolled}
+    >
+      <ScrollBox
+        ref={(node: ScrollBoxRenderable) => (box = node)}
+        flexGrow={1}
+        stickyScroll
+        stickyStart="bottom"
+        contentOptions={{ paddingX: 1, paddingBottom: 1 }}
+      >
+        <Show when={start()} fallback={<Welcome />}>
+          <Label text={`↑ ${plural(start(), "earlier item")}`} tone="muted" />
+        </Show>
+        <For each={items()}>{(item, at) => <ItemView item={item} previous={items()[at() - 1]} />}</For>
+        <Show when={session.view.draft.reasoning.trim() !== ""}>
+          <Reasoning text={session.view.draft.reasoning} live={!session.view.draft.text} />
+        </Show>
+        <Show when={session.view.draft.text.trim() !== ""}>
+          <Reply text={session.view.draft.text} streaming />
+        </Show>
+      </ScrollBox>
+      <Show when={!following()}>
+        <Label
+          text=" ↓ Ctrl+End "
+          tone="accent"
+          position="absolute"
+          right={1}
+          bottom={0}
+          selectable={false}
+          onMouseUp={toEnd}
+        />
+      </Show>
+    </box>
+  );
+}

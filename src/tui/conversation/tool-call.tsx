@@ -1,0 +1,103 @@
+import { createMemo, Match, Show, Switch } from "solid-js";
+import { describeCall } from "../../client/calls";
+import { argumentsOf, clip, plural } from "../../client/text";
+import type { ToolItem } from "../../client/view";
+import type { FileDiff, Todo } from "../../protocol/display";
+import { useTui } from "../context";
+import type { Tone } from "../theme";
+import { Diffs } from "../widgets/diff";
+import { Label } from "../widgets/label";
+import { createFold } from "./fold";
+import { Todos } from "./todos";
+
+const FOLDED_LINES = 6;
+const FOLDED_DIFF_ROWS = 30;
+
+/** The marks differ in shape too, for terminals without colour. */
+const MARKS: Record<ToolItem["status"], [string, Tone]> = {
+  pending: ["○", "muted"],
+  running: ["◐", "accent"],
+  ok: ["✓", "success"],
+  error: ["✗", "error"],
+  refused: ["⊘", "warning"],
+  interrupted: ["⊘", "warning"],
+  skipped: ["○", "muted"],
+};
+
+/** Output as a terminal would leave it: without colours, and with only the last state of a progress line. */
+export const outputLines = (text: string): string[] =>
+  Bun.stripANSI(text)
+    .trimEnd()
+    .split(/\r*\n/)
+    .map((line) => line.slice(line.lastIndexOf("\r") + 1));
+
+function Output(props: { call: ToolItem; open: boolean }) {
+  const { size } = useTui();
+  const shown = () => {
+    const lines = outputLines(props.call.text);
+    if (props.open) return lines;
+    const more = `… ${plural(lines.length - FOLDED_LINES, "more line")} (Ctrl+O)`;
+    // A command says how it went at its end; other results begin with what matters.
+    const isCommand = props.call.status === "running" || props.call.display?.kind === "shell";
+    const cut = isCommand ? [more, ...lines.slice(-FOLDED_LINES)] : [...lines.slice(0, FOLDED_LINES), more];
+    return (lines.length > FOLDED_LINES + 1 ? cut : lines).map((line) => clip(line, size().width * 2));
+  };
+  const failed = () => props.call.status === "error" && props.call.display?.kind !== "shell";
+  return <Label text={shown().join("\n")} tone={failed() ? "error" : "muted"} />;
+}
+
+export function ToolCall(props: { call: ToolItem }) {
+  const { colors } = useTui();
+  const fold = createFold();
+  const about = createMemo(() => describeCall(props.call));
+  const display = () => props.call.display;
+  const subject = () => {
+    const { command } = argumentsOf(props.call.input);
+    return fold.open() && typeof command === "string" ? command : clip(about().subject, 200);
+  };
+  const files = () => {
+    const shown = display();
+    return shown?.kind === "diff" && shown.files;
+  };
+  const todos = () => {
+    const shown = display();
+    return shown?.kind === "todos" && shown.todos;
+  };
+  return (
+    <box flexShrink={0} onMouseUp={fold.click}>
+      <box flexDirection="row" flexShrink={0}>
+        <Label text={[MARKS[props.call.status]]} width={2} selectable={false} />
+        <Label
+          flexGrow={1}
+          flexBasis={0}
+          text={[
+            [about().verb, "text", "bold"],
+            subject() && ` ${subject()}`,
+            about().summary !== "" && [`  ${about().summary}`, "muted"],
+          ]}
+        />
+      </box>
+      <Show when={props.call.text.trim() !== "" && (fold.open() || !about().quiet)}>
+        <Switch
+          fallback={
+            <box border={["left"]} borderColor={colors().border} paddingLeft={1} marginLeft={2} flexShrink={0}>
+              <Output call={props.call} open={fold.open()} />
+            </box>
+          }
+        >
+          <Match when={files()}>
+            {(changed: () => FileDiff[]) => (
+              <box marginLeft={2} flexShrink={0}>
+                <Diffs files={changed()} limit={fold.open() ? undefined : FOLDED_DIFF_ROWS} />
+                <Show when={fold.open()}>
+                  <Output call={props.call} open />
+                </Show>
+              </box>
+            )}
+          </Match>
+          <Match when={todos()}>{(list: () => Todo[]) => <Todos todos={list()} marginLeft={2} />}</Match>
+        </Switch>
+      </Show>
+    </box>
+  );
+}

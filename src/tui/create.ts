@@ -1,0 +1,77 @@
+import type { CliRenderer, SyntaxStyle } from "@opentui/core";
+import { type JSX, useTerminalDimensions } from "@opentui/solid";
+import { createMemo, createSignal, onCleanup } from "solid-js";
+import type { Client } from "../client/client";
+import { messageOf } from "../protocol/errors";
+import type { Draft, Notice, Tui, TuiOptions } from "./context";
+import type { ProjectState } from "./project";
+import { OpenSession } from "./session";
+import { colorsOf, markdownStyle } from "./theme";
+
+const NOTICE_MS = 3000;
+
+export interface Host extends TuiOptions {
+  client: Client;
+  renderer: CliRenderer;
+  project: ProjectState;
+  quit(): void;
+}
+
+function createColors({ renderer, env, project }: Host): Pick<Tui, "colors" | "markdownStyle"> {
+  const guess = /;(7|15)$/.test(env.COLORFGBG ?? "") ? "light" : "dark";
+  const [terminal, setTerminal] = createSignal(renderer.themeMode ?? guess);
+  renderer.on("theme_mode", setTerminal);
+  const theme = createMemo(() => project.settings.theme);
+  const colors = createMemo(() => {
+    const chosen = theme();
+    return colorsOf(
+      chosen === "auto" ? terminal() : chosen,
+      env.NO_COLOR ? "all" : chosen === "auto" ? "base" : "none",
+    );
+  });
+  const styles = new WeakMap<object, SyntaxStyle>();
+  return { colors, markdownStyle: () => styles.getOrInsertComputed(colors(), () => markdownStyle(colors(), renderer)) };
+}
+
+export function createTui(host: Host): Tui {
+  const { client, renderer, env, project, config = {} } = host;
+  const session = new OpenSession(client, () => ({
+    mode: config.mode ?? project.info.interactiveMode,
+    limits: config.limits ?? {},
+  }));
+  const [dialogs, setDialogs] = createSignal<(() => JSX.Element)[]>([]);
+  const [expanded, setExpanded] = createSignal(false);
+  const [notice, setNotice] = createSignal<Notice>();
+  let noticeTimer: Timer | undefined;
+  onCleanup(() => {
+    clearTimeout(noticeTimer);
+    session[Symbol.dispose]();
+  });
+  const tui: Tui = {
+    client,
+    renderer,
+    env,
+    project,
+    session,
+    draft: undefined as unknown as Draft,
+    keyHandlers: [],
+    size: useTerminalDimensions(),
+    ...createColors(host),
+    expanded,
+    toggleExpanded: () => void setExpanded(!expanded()),
+    dialogs,
+    open: (dialog) => void setDialogs([...dialogs(), () => dialog()]),
+    close: () => void setDialogs(dialogs().slice(0, -1)),
+    closeAll: () => void setDialogs([]),
+    notice,
+    notify(text, level = "info") {
+      clearTimeout(noticeTimer);
+      setNotice(text ? { text, level } : undefined);
+      if (text && level === "info") noticeTimer = setTimeout(setNotice, NOTICE_MS);
+    },
+    attempt: (work) =>
+      void Promise.try(work).catch((error: unknown) => renderer.isDestroyed || tui.notify(messageOf(error), "error")),
+    quit: host.quit,
+  };
+  return tui;
+}

@@ -1,0 +1,92 @@
+import { createSignal } from "solid-js";
+import { ago } from "../../client/figures";
+import { isBusy } from "../../client/state";
+import { oneLine } from "../../client/text";
+import { transcriptMarkdown } from "../../client/transcript";
+import type { SessionInfo } from "../../protocol/session";
+import { type Tui, useTui } from "../context";
+import { Ask } from "../widgets/dialog";
+import { Label } from "../widgets/label";
+import { createLoad } from "../widgets/load";
+import { Menu, Picker } from "../widgets/picker";
+
+const titleOf = ({ title }: SessionInfo): string => oneLine(title, 200) || "Untitled";
+
+/** Puts another session on screen, or a blank one. A turn that is running goes on behind it. */
+export async function switchTo(tui: Tui, id: string | undefined): Promise<void> {
+  const { busy, id: before, config } = tui.session;
+  tui.closeAll();
+  if (id !== undefined && id === before) return;
+  await tui.session.open(id, id ? {} : { model: config.model, effort: config.effort });
+  tui.notify(busy ? "The other session's turn goes on; Ctrl+S leads back to it." : undefined);
+}
+
+export const startSession = (tui: Tui): Promise<void> => switchTo(tui, undefined);
+
+export async function forkSession(tui: Tui, session: string): Promise<void> {
+  await switchTo(tui, (await tui.client.call("session.fork", { session })).id);
+  tui.notify("You are in the copy now.");
+}
+
+export async function exportSession(tui: Tui, session: string, file: string): Promise<void> {
+  const path = file || `session-${session}.md`;
+  await tui.client.call("files.write", { path, text: transcriptMarkdown(tui.session.view), hash: null });
+  tui.notify(`Saved ${path}`);
+}
+
+/** Renames a listed session or, without one, the one on screen. */
+export function Rename(props: { listed?: SessionInfo; done?(): void }) {
+  const { client, session } = useTui();
+  const save = async (title: string) => {
+    if (!title) return;
+    await (props.listed
+      ? client.call("session.configure", { session: props.listed.id, title })
+      : session.configure({ title }));
+    props.done?.();
+  };
+  return <Ask title="Rename the session" initial={props.listed?.title ?? session.config.title} save={save} />;
+}
+
+export function Sessions() {
+  const tui = useTui();
+  const [search, setSearch] = createSignal("");
+  const [sessions, reload] = createLoad(() =>
+    tui.client.call("session.list", { search: search().trim() || undefined, limit: 500 }),
+  );
+  const Delete = ({ listed }: { listed: SessionInfo }) => {
+    const run = async () => {
+      await tui.client.call("session.delete", { session: listed.id });
+      if (listed.id === tui.session.id) await tui.session.open(undefined, { model: tui.session.config.model });
+      reload();
+    };
+    return (
+      <Menu
+        title="Delete this session for good?"
+        choices={[{ label: "Keep it" }, { label: "Delete it, with its checkpoints", run }]}
+      >
+        <Label text={titleOf(listed)} />
+      </Menu>
+    );
+  };
+  return (
+    <Picker
+      title="Sessions"
+      items={sessions()}
+      onQuery={setSearch}
+      row={(each) => ({
+        label: [[titleOf(each), each.id === tui.session.id ? "accent" : "text"]],
+        aside: [
+          isBusy(each.status) && [each.status === "running" ? "running  " : "needs you  ", "warning"],
+          ago(each.updatedAt),
+        ],
+      })}
+      empty="This project has no sessions yet."
+      onPick={({ id }) => switchTo(tui, id)}
+      keys={{
+        "ctrl+r": ["rename", (listed) => tui.open(() => <Rename listed={listed} done={reload} />)],
+        "ctrl+f": ["fork", ({ id }) => forkSession(tui, id)],
+        "ctrl+d": ["delete", (listed) => tui.open(() => <Delete listed={listed} />)],
+      }}
+    />
+  );
+}

@@ -1,0 +1,56 @@
+import { Show } from "solid-js";
+import { verbOf } from "../../client/calls";
+import { useTui } from "../context";
+import { highlight } from "../highlight";
+import { Diffs } from "../widgets/diff";
+import { Label } from "../widgets/label";
+import { Scroll } from "../widgets/scroll";
+import { Choices } from "./choices";
+import type { RequestProps } from "./request";
+
+export function Permission({ request, answer }: RequestProps<"permission">) {
+  const { size } = useTui();
+  const { tool, from, reason, rules, diffs = [] } = request;
+  // Even before a line break a carriage return is part of the command, so each one shows.
+  const subject = request.subject.replaceAll("\r", "␍");
+  const namesOnlyFiles = subject.split("\n").every((line) => diffs.some(({ path }) => path === line));
+  const options = [
+    { label: "Yes", pick: () => answer({ kind: "allow" }) },
+    ...(rules.length
+      ? [
+          {
+            label: "Yes, and always allow",
+            detail: rules.join(", "),
+            pick: () => answer({ kind: "allow", always: true }),
+          },
+        ]
+      : []),
+    { label: "No", pick: () => answer({ kind: "refuse" }) },
+  ];
+  return (
+    <>
+      <Label
+        text={[
+          from && `${from}: `,
+          [`${verbOf(tool).replace(/^undo$/, "Restore")}?`, "accent", "bold"],
+          [`  Asking because ${reason}.`, "muted"],
+        ]}
+        maxHeight={size().height < 16 ? 1 : 3}
+      />
+      <Scroll marginY={size().height < 24 ? 0 : 1}>
+        <Show when={!namesOnlyFiles}>
+          <Label text={highlight(subject, tool === "bash" ? "bash" : "")} wrapMode="char" />
+        </Show>
+        <Diffs files={diffs} named />
+      </Scroll>
+      <Choices
+        options={options}
+        written={{
+          label: "No, and say why",
+          placeholder: "What should it do instead?",
+          submit: (text) => answer({ kind: "refuse", reason: text || undefined }),
+        }}
+      />
+    </>
+  );
+}

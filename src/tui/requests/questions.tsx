@@ -1,0 +1,67 @@
+import { createSignal, Show } from "solid-js";
+import type { Question } from "../../protocol/input";
+import { Label } from "../widgets/label";
+import { Scroll } from "../widgets/scroll";
+import { Choices } from "./choices";
+import type { RequestProps } from "./request";
+
+function OneQuestion({
+  question,
+  heading,
+  answer,
+}: {
+  question: Question;
+  heading: string;
+  answer(labels: string[]): void;
+}) {
+  const [ticked, setTicked] = createSignal<string[]>([]);
+  const toggle = (label: string) =>
+    setTicked(ticked().includes(label) ? ticked().filter((each) => each !== label) : [...ticked(), label]);
+  const options = () => [
+    ...question.options.map(({ label, description: detail }) =>
+      question.multiSelect
+        ? { label: `${ticked().includes(label) ? "☑" : "☐"} ${label}`, detail, pick: () => toggle(label) }
+        : { label, detail, pick: () => answer([label]) },
+    ),
+    ...(question.multiSelect && question.options.length ? [{ label: "Done", pick: () => answer(ticked()) }] : []),
+  ];
+  return (
+    <>
+      <Scroll>
+        <Label text={[heading && [`${heading}  `, "accent", "bold"], [question.question, "text", "bold"]]} />
+      </Scroll>
+      <Choices
+        options={options()}
+        written={{
+          label: "Something else",
+          placeholder: "Your answer",
+          submit: (text) => answer([...ticked(), text].filter(Boolean)),
+        }}
+      />
+    </>
+  );
+}
+
+/** Asks a request's questions one after another, and answers them together. */
+export function Questions({ request: { questions, from }, answer }: RequestProps<"question">) {
+  const [answers, setAnswers] = createSignal<string[][]>([]);
+  const add = (labels: string[]) => {
+    const all = [...answers(), labels];
+    if (all.length === questions.length) answer({ kind: "answers", answers: all });
+    else setAnswers(all);
+  };
+  return (
+    <Show when={questions[answers().length]} keyed>
+      {(question: Question) => {
+        const place = questions.length > 1 && `${answers().length + 1}/${questions.length}`;
+        return (
+          <OneQuestion
+            question={question}
+            heading={[from, place, question.header].filter(Boolean).join(" · ")}
+            answer={add}
+          />
+        );
+      }}
+    </Show>
+  );
+}

@@ -1,0 +1,61 @@
+import { type CliRenderer, type CliRendererConfig, createCliRenderer } from "@opentui/core";
+import { render } from "@opentui/solid";
+import type { Client } from "../client/client";
+import { App } from "./app";
+import { type Tui, TuiContext, type TuiOptions } from "./context";
+import { createTui, type Host } from "./create";
+import { ProjectState } from "./project";
+
+export const RENDERER_CONFIG = {
+  exitOnCtrlC: false,
+  exitSignals: [],
+  autoFocus: false,
+  enableMouseMovement: false,
+  openConsoleOnError: false,
+  maxFps: 120,
+} satisfies CliRendererConfig;
+
+/** Draws the interface on a renderer. It takes keys as soon as this is called. */
+export async function mountTui(host: Host): Promise<Tui> {
+  let tui!: Tui;
+  await render(() => {
+    tui = createTui(host);
+    tui.attempt(() => tui.session.open(host.session, host.config));
+    return (
+      <TuiContext.Provider value={tui}>
+        <App />
+      </TuiContext.Provider>
+    );
+  }, host.renderer);
+  return tui;
+}
+
+/**
+ * Runs the interface on this process's terminal until the user leaves, and gives the terminal back as it was.
+ * Returns the session that was on screen.
+ */
+export async function runTui(client: Client, options: TuiOptions): Promise<string | undefined> {
+  const project = await ProjectState.load(client);
+  options.signal?.throwIfAborted();
+  const ended = Promise.withResolvers<void>();
+  const quit = () => ended.resolve();
+  options.signal?.addEventListener("abort", quit);
+  process.on("uncaughtException", ended.reject);
+  process.on("SIGQUIT", quit);
+  let renderer: CliRenderer | undefined;
+  try {
+    renderer = await createCliRenderer({ ...RENDERER_CONFIG, useMouse: project.settings.mouse, onDestroy: quit });
+    const tui = await mountTui({ ...options, client, renderer, project, quit });
+    const show = (error: unknown) => tui.attempt(() => Promise.reject(error));
+    process.on("unhandledRejection", show);
+    renderer.on("render:error", ({ error }) => ended.reject(error));
+    await ended.promise.finally(() => process.off("unhandledRejection", show));
+    return tui.session.id;
+  } finally {
+    renderer?.destroy();
+    // A terminal that has hung up cannot be restored, and nobody is left to tell.
+    await renderer?.closed.catch(() => {});
+    process.off("uncaughtException", ended.reject);
+    process.off("SIGQUIT", quit);
+  }
+}

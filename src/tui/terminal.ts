@@ -1,0 +1,73 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createEffect, createMemo, on } from "solid-js";
+import { inert, oneLine } from "../client/text";
+import { PandoError } from "../protocol/errors";
+import type { Tui } from "./context";
+
+/** Gives the terminal back as it was for the length of `work`. */
+async function lendTerminal<T>({ renderer }: Tui, work: () => T): Promise<Awaited<T>> {
+  await renderer.suspend();
+  try {
+    return await work();
+  } finally {
+    if (!renderer.isDestroyed) await renderer.resume();
+  }
+}
+
+/** Stops the process group, as Ctrl+Z does outside raw mode. The call returns when the shell continues it. */
+export const suspend = (tui: Tui): Promise<unknown> =>
+  lendTerminal(tui, () => process.platform !== "win32" && process.kill(0, "SIGTSTP"));
+
+/** Opens text in `$VISUAL` or `$EDITOR`, and returns it as it was saved. */
+export async function editExternally(tui: Tui, text: string): Promise<string> {
+  const windows = process.platform === "win32";
+  const editor = tui.env.VISUAL || tui.env.EDITOR || (windows ? "notepad" : "vi");
+  const folder = mkdtempSync(join(tmpdir(), "pando-"));
+  const file = join(folder, "message.md");
+  try {
+    await Bun.write(file, text);
+    // The variable holds a command line, such as `code --wait`.
+    const command = windows ? ["cmd", "/c", editor, file] : ["sh", "-c", `${editor} "$1"`, "sh", file];
+    const stdio = ["inherit", "inherit", "inherit"] as ["inherit", "inherit", "inherit"];
+    const code = await lendTerminal(tui, () => Bun.spawn(command, { env: tui.env, stdio }).exited);
+    if (code)
+      throw new PandoError(
+        "editor",
+        `${editor} ended with code ${code}, so the draft is as it was. Check $VISUAL and $EDITOR.`,
+      );
+    return (await Bun.file(file).text()).replace(/\r\n/g, "\n").replace(/\n$/, "");
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** Keeps the window's title and mouse mode up to date, and calls the user back from another window. */
+export function tendWindow({ renderer, session, project }: Tui): void {
+  let inBackground = false;
+  renderer.on("blur", () => (inBackground = true));
+  renderer.on("focus", () => (inBackground = false));
+  createEffect(() => (renderer.useMouse = project.settings.mouse));
+  const title = createMemo(() => inert(oneLine(session.config.title ?? "", 60)));
+  createEffect(() => {
+    const text = title() ? `${title()} · Pando` : "Pando";
+    // While an editor has the terminal, the renderer refuses to write to it.
+    if (renderer.controlState !== "explicit_suspended") renderer.setTerminalTitle(text);
+  });
+  createEffect(
+    on(
+      createMemo(() => session.view.status),
+      (status, before) => {
+        if (
+          before !== "running" ||
+          !inBackground ||
+          renderer.controlState === "explicit_suspended" ||
+          !project.settings.notify
+        )
+          return;
+        renderer.triggerNotification(status === "waiting_for_user" ? "Waiting for you" : `Turn ${status}`, "Pando");
+      },
+    ),
+  );
+}

@@ -1,0 +1,22 @@
+import { textOf } from "../protocol/parts";
+import type { InboxItem } from "../protocol/session";
+import type { Tui } from "./context";
+
+export const inboxText = ({ label, parts }: InboxItem): string => label ?? textOf(parts);
+
+function restore(tui: Tui, items: InboxItem[]): void {
+  const images = items.flatMap(({ parts }) => parts.filter((part) => part.type === "image"));
+  if (items.length) tui.draft.restore(items.map(inboxText).join("\n"), images);
+}
+
+/** Stops the turn. Messages that it had not read go back to the composer. */
+export async function interrupt(tui: Tui): Promise<void> {
+  restore(tui, (await tui.client.call("session.interrupt", { session: tui.session.id! })).unread);
+}
+
+/** Moves a waiting message back to the composer. */
+export async function takeBack(tui: Tui, id: string): Promise<void> {
+  const item = await tui.client.call("session.withdraw", { session: tui.session.id!, id });
+  if (item) restore(tui, [item]);
+  else tui.notify("The model has read that message already.");
+}
