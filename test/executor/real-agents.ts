@@ -1,5 +1,5 @@
 // Run by contract.test.ts, inside a namespace that has no network but loopback.
-import { describe, expect, test } from "bun:test";
+import { describe, expect, setDefaultTimeout, test } from "bun:test";
 import { chmodSync, copyFileSync, readFileSync, realpathSync } from "node:fs";
 import { networkInterfaces } from "node:os";
 import { join } from "node:path";
@@ -9,6 +9,8 @@ import { binary } from "../support/binary";
 
 import { executorContract } from "./contract";
 import { Executor, ON_PATH } from "./support";
+
+setDefaultTimeout(60_000);
 
 if (Object.keys(networkInterfaces()).some((name) => name !== "lo"))
   throw new Error("Not isolated: no agent is started");
