@@ -6,6 +6,7 @@ import type { ToolItem } from "../../src/client/view";
 import { href } from "../app/router";
 import { Diff } from "../ui/Diff";
 import { Icon } from "../ui/Icon";
+import { showFullOutput } from "./full-output";
 
 const MARKS: Record<ToolItem["status"], [icon: string, tone: string]> = {
   pending: [CircleDashed, "muted"],
@@ -26,7 +27,7 @@ function argumentText({ input, display }: ToolItem, subject: string): string {
 }
 
 /** `call` is read again at each change of the session. */
-export function ToolCall(props: { call: () => ToolItem }): JSX.Element {
+export function ToolCall(props: { session: string; call: () => ToolItem }): JSX.Element {
   const status = createMemo(() => props.call().status);
   const text = createMemo(() => props.call().text);
   const call = createMemo(on(status, () => ({ ...props.call() })));
@@ -36,6 +37,7 @@ export function ToolCall(props: { call: () => ToolItem }): JSX.Element {
     return {
       files: display?.kind === "diff" ? display.files : undefined,
       child: display?.kind === "session" ? display.session : undefined,
+      shortened: display?.kind === "shell" && display.rawPath !== undefined,
       failed: display?.kind === "shell" && display.exitCode !== 0 && status() === "ok",
     };
   });
@@ -65,6 +67,11 @@ export function ToolCall(props: { call: () => ToolItem }): JSX.Element {
         >
           {(file) => <Diff file={file} bare={shown().files?.length === 1} />}
         </For>
+        <Show when={shown().shortened}>
+          <button class="quiet more" onClick={() => showFullOutput(props.session, call().callId)}>
+            Show the full output
+          </button>
+        </Show>
         <Show when={shown().child}>
           {(child) => (
             <a class="more" href={href("chat", child())}>

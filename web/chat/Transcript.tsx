@@ -109,7 +109,7 @@ function drawItem(item: Item, chat: Chat): JSX.Element {
     case "reasoning":
       return <Reasoning text={item.text} />;
     case "tool":
-      return <ToolCall call={() => (chat.view(), item)} />;
+      return <ToolCall session={chat.id} call={() => (chat.view(), item)} />;
     case "notice":
       return (
         <div class={`notice ${item.level}`}>
