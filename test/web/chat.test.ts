@@ -1,7 +1,7 @@
 import { expect } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { REPOSITORY } from "../support/binary";
+import { binary, REPOSITORY } from "../support/binary";
 import { testWith } from "../support/needs";
 import { DUMMY_KEY, until, World } from "../support/world";
 import { PHONE, sharedBrowser, VPN_NAME } from "./browser";
@@ -209,12 +209,16 @@ test("a new user trusts the project and connects a provider; to-dos, jobs, histo
         ["bash", { command: "sleep 100", background: true }],
       ],
     },
+    { shell: "seq 1 30000" },
     { text: "Started" },
   ]);
   await page.getByRole("link", { name: "New session" }).first().click();
   await page.getByLabel("Permission mode").selectOption("max");
   await ui.send("Start it");
   await ui.see("To-dos 0/1");
+  await ui.button("Show the full output").click();
+  await page.getByRole("dialog").getByText("14999 15000 15001").waitFor();
+  await ui.button("Close").click();
   await ui.button("Stop this job").click();
   await ui.button("Stop this job").waitFor({ state: "detached" });
   await ui.box.press("ArrowUp");
@@ -233,4 +237,31 @@ test("a new user trusts the project and connects a provider; to-dos, jobs, histo
   await page.reload();
   await ui.button("Light theme").waitFor();
   expect(ui.errors).toEqual([]);
+});
+
+test("a session begun in the browser goes on in an attached terminal, and back", async () => {
+  await using world = new World();
+  const server = await serve(world);
+  await using ui = await open(server.link);
+  world.model.play([{ text: "Begun in the browser" }, { shell: "touch made" }, { text: "Finished together" }]);
+  await ui.send("Begin");
+  await ui.see("Begun in the browser");
+  let screen = "";
+  const child = Bun.spawn([binary(), "attach", server.link, "--continue"], {
+    cwd: world.home,
+    env: { HOME: world.home, TMPDIR: world.env.TMPDIR, TERM: "xterm-256color", LANG: "C.UTF-8" },
+    terminal: { cols: 100, rows: 30, data: (_, bytes) => void (screen += Buffer.from(bytes)) },
+  });
+  try {
+    const shown = (word: string) => until(word, () => Bun.stripANSI(screen).includes(word));
+    await shown("browser");
+    child.terminal!.write("Go on\r");
+    await ui.button("Allow").click();
+    await Promise.all([shown("together"), ui.see("Finished together")]);
+    expect(await ui.page.locator(".said").allInnerTexts()).toEqual(["Begin", "Go on"]);
+    expect(world.exists("made")).toBe(true);
+  } finally {
+    child.kill();
+    await child.exited;
+  }
 });

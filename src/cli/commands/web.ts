@@ -1,5 +1,8 @@
+import { PandoError } from "../../protocol/errors";
 import { type Command, defineCommand, type Flags } from "../command";
 import { LISTEN_FLAGS } from "../listen-flags";
+import { MAIN_FLAGS } from "../main-flags";
+import { isTerminal } from "../output";
 
 export const SERVE_FLAGS = {
   ...LISTEN_FLAGS,
@@ -17,8 +20,26 @@ const serverCommand = (name: string, summary: string, show?: "browser" | "window
     run: async (invocation) => (await import("../serve")).runServer(invocation, show),
   });
 
+const { session, model, effort, permission } = MAIN_FLAGS;
+
 export const webCommands: Command[] = [
   serverCommand("serve", "Serve the WebUI and the REST API, and print a login link"),
   serverCommand("app", "Serve the WebUI and open it in your browser", "browser"),
   serverCommand("desktop", "Open the WebUI in a window of its own", "window"),
+  defineCommand({
+    name: "attach",
+    args: "<url>",
+    summary: "Run the terminal interface against a Pando server",
+    details:
+      "Give the server's login link, or its address with PANDO_TOKEN set. On the same machine the address is enough.",
+    flags: { continue: MAIN_FLAGS.continue, session, model, effort, permission },
+    async run(invocation) {
+      const [address] = invocation.args as [string];
+      const [{ attach }, { runTuiOn }] = await Promise.all([import("../../server/attach"), import("../interactive")]);
+      using connection = await attach(address, invocation.env);
+      if (!isTerminal(0) || !isTerminal(1))
+        throw new PandoError("usage", "This needs a terminal. Scripts can use the server's REST API.");
+      return await runTuiOn(connection.client, invocation, `pando attach ${address.replace(/\/login\?.*/, "")}`);
+    },
+  }),
 ];
