@@ -67,14 +67,13 @@ export class Secrets {
     if (value && value.length >= SHORTEST_SECRET) this.values.add(value);
   }
 
-  /** The value of a secret setting, which may refer to a variable as `env:NAME`. */
-  resolve(value: string | undefined): string | undefined {
-    return value?.startsWith("env:") ? this.env[value.slice(4)] : value;
-  }
-
-  /** Like `resolve`, and decrypts an `age1:` value, which is redacted from then on. Throws if that fails. */
+  /**
+   * The value of a secret setting: the variable for `env:NAME`, or an `age1:` value decrypted, which is redacted from
+   * then on. Throws if it cannot be decrypted.
+   */
   async reveal(value: string | undefined): Promise<string | undefined> {
-    if (!value || !isEncrypted(value)) return this.resolve(value);
+    if (value?.startsWith("env:")) return this.env[value.slice(4)];
+    if (!value || !isEncrypted(value)) return value;
     const decrypt = async () => (await import("./age")).decrypt(this.keyFolder, value.slice(ENCRYPTED.length));
     const plain = await this.opened.getOrInsertComputed(value, decrypt);
     if (!this.ordinary.has(value) || isSecretEntry("", plain)) this.add(plain);

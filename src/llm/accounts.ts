@@ -22,8 +22,8 @@ export const fromVariables = (env: Env, { prefixes }: Vendor, suffix: string): s
   prefixes.map((prefix) => env[`${prefix}_${suffix}`]).find(Boolean);
 
 function entryOf({ settings, env }: ModelSource, id: string, spelling: string, given?: AccountSettings): AccountEntry {
-  const type = vendorType(spelling) ?? spelling;
-  const vendor = vendorType(spelling) ? VENDORS[type] : undefined;
+  const known = vendorType(spelling);
+  const [type, vendor] = known ? [known, VENDORS[known]] : [spelling];
   const entry: AccountEntry = { ...given, id, type, vendor, configured: false };
   if (!vendor) return { ...entry, configured: true };
   // The vendor's key never goes to the address of a second account.

@@ -205,7 +205,9 @@ export const VENDORS: Record<string, Vendor> = {
 /** The key in `VENDORS` for a type as a user wrote it. */
 export function vendorType(spelling: string): string | undefined {
   const name = spelling.toLowerCase();
-  return Object.keys(VENDORS).find((type) => type === name || VENDORS[type]!.aliases?.includes(name));
+  return Object.hasOwn(VENDORS, name)
+    ? name
+    : Object.keys(VENDORS).find((type) => VENDORS[type]!.aliases?.includes(name));
 }
 
 export const keyVariables = ({ prefixes, keyEnv }: Vendor): string[] => [

@@ -1,17 +1,13 @@
 import { describe, expect, test } from "bun:test";
 import { promptOf } from "../model/server";
 import { signature } from "../model/wire";
-import { interruptAt, MODELS, ofType, png, providersWorld, stateOf } from "./support";
+import { interruptAt, MODELS, ofType, png, providersWorld, resultsOf, stateOf } from "./support";
 
 const files = { "a.txt": "alpha\n", "b.txt": "beta\n", "shot.png": png(30, 20) };
 const viewBoth = [
   ["view", { file_path: "a.txt" }],
   ["view", { file_path: "b.txt" }],
 ];
-const resultsOf = (request) =>
-  promptOf(request)
-    .parts.filter(({ kind }) => kind === "result")
-    .map(({ text }) => text);
 
 /** For each format: its path, how it words an overflow, and what shows that earlier reasoning was sent back. */
 const WIRES = {

@@ -1,17 +1,13 @@
 import { describe, expect, test } from "bun:test";
 import { TextCollector } from "../../src/llm/adapters/text-collector";
-import { eventStream, promptOf } from "../model/server";
+import { eventStream } from "../model/server";
 import { dataEvent, namedEvent, signature } from "../model/wire";
 import { seeded } from "../support/random";
 import { until, World } from "../support/world";
-import { chatChunk, chatDeltas, interruptAt, MODELS, ofType, providersWorld } from "./support";
+import { chatChunk, chatDeltas, interruptAt, MODELS, ofType, providersWorld, resultsOf } from "./support";
 
 const files = { "a.txt": "alpha\n", "b.txt": "beta\n" };
 const done = { text: "Done" };
-const resultsOf = (request) =>
-  promptOf(request)
-    .parts.filter(({ kind }) => kind === "result")
-    .map(({ text }) => text);
 
 test("a reply that comes a byte at a time, with CRLF and comments, reads the same", async () => {
   await using world = new World();

@@ -1,6 +1,6 @@
 import { deflateSync } from "node:zlib";
 import { applyToState, emptyState } from "../../src/client/state";
-import { eventStream } from "../model/server";
+import { eventStream, promptOf } from "../model/server";
 import { dataEvent } from "../model/wire";
 import { DUMMY_KEY, World, type WorldOptions } from "../support/world";
 
@@ -38,6 +38,11 @@ export const bareWorld = ({ env, ...options }: WorldOptions = {}) =>
   new World({ ...options, env: { LOCAL_ENDPOINT: undefined, PANDO_AGENTS_CODER_MODEL: undefined, ...env } });
 
 export const writeSettings = (world: World, text: string) => world.write({ [`${world.home}/.pando.toml`]: text });
+
+export const resultsOf = (request) =>
+  promptOf(request)
+    .parts.filter(({ kind }) => kind === "result")
+    .map(({ text }) => text);
 
 export const ofType = (events, type) => events.filter((event) => event.type === type);
 

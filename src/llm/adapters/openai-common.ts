@@ -1,12 +1,11 @@
 import { OpenAI } from "openai/client";
-import type { Env } from "../../platform/paths";
 import type { ImagePart } from "../../protocol/parts";
 import { SDK_OPTIONS } from "../sse";
 import type { Account, Adapter, FittedRequest } from "../types";
 import { memo } from "./memo";
 
-/** The SDK adds the headers in this variable to every request, whoever it goes to. */
-const withoutOpenAiHeaders = ({ OPENAI_CUSTOM_HEADERS: lines = "" }: Env): Record<string, null> =>
+/** The SDK adds the headers in OPENAI_CUSTOM_HEADERS to every request, whoever it goes to. */
+const withoutHeaders = (lines: string): Record<string, null> =>
   Object.fromEntries([...lines.matchAll(/^\s*([\w-]+)\s*:/gm)].map(([, name]) => [name, null]));
 
 const clientAt = ({ type, apiKey, headers, env }: Account, baseURL: string, apiVersion?: string) =>
@@ -19,7 +18,7 @@ const clientAt = ({ type, apiKey, headers, env }: Account, baseURL: string, apiV
     // The SDK insists on a key; a server that needs none gets no header.
     apiKey: apiKey || "none",
     defaultHeaders: {
-      ...(type !== "openai" && withoutOpenAiHeaders(env)),
+      ...(type !== "openai" && env.OPENAI_CUSTOM_HEADERS && withoutHeaders(env.OPENAI_CUSTOM_HEADERS)),
       Authorization: apiKey ? `Bearer ${apiKey}` : null,
       ...headers,
     },

@@ -9,6 +9,8 @@ const BARE =
 
 /** Whether a reply tries to call a tool in its text, as a model does whose server does not parse its calls. */
 export function looksLikeCall(text: string, tools: Tool[]): boolean {
+  // Most answers are spared the compiling of the patterns.
+  if (!text.includes("{") && !text.includes("<")) return false;
   const name = (BARE.exec(text) ?? MARKED.exec(text.replace(FENCED, "")))?.[1];
   return name !== undefined && tools.some((tool) => tool.name === name);
 }
