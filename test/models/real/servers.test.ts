@@ -91,7 +91,6 @@ describeWith("ollama")("a real Ollama", () => {
     const models = await (await world.client()).call("model.list", { discover: true });
     expect(models).toMatchObject([{ name: "ollama.small:latest", contextWindow: 4096, tools: false }]);
     const first = await world.turn([], { prompt: "What is the capital of France?", generation: { temperature: 0 } });
-    console.log(JSON.stringify([first.outcome, ofType(first.events, "usage"), ofType(first.events, "notice")]));
     expect(first.outcome.text).toContain("Paris");
     expect((await world.turn([], tooLong)).outcome.error.code).toBe("context_full");
   });
