@@ -8,7 +8,7 @@ if (args.length === 1 && (args[0] === "--version" || args[0] === "-v")) {
   const [{ awaitAssignment }, { runCli }] = await Promise.all([
     import("./ipc/spare"),
     import("./cli/run"),
-    import("./cli/commands"),
+    import("./engine/handlers"),
     import("./engine/engine"),
   ]);
   const assigned = await awaitAssignment();

@@ -4,6 +4,7 @@ import { abortable, within } from "../platform/async";
 import { PandoError } from "../protocol/errors";
 import { type Command, GLOBAL_FLAGS, type Invocation } from "./command";
 import { parseFlags } from "./flags";
+
 import { mainCommand } from "./main-command";
 import { print, warn } from "./output";
 
@@ -45,8 +46,13 @@ async function findCommand(argv: string[]): Promise<{ name: string; command?: Co
     return { name: "", command, rest: argv };
   }
   if (argv[start] === "help") return findCommand([...argv.slice(start + 1), "--help"]);
-  const { COMMANDS } = await import("./commands");
   const namesOf = (command: Command) => [command.name, ...(command.aliases ?? [])];
+  // Programs call the executor's verbs in loops, so those are found without loading the other commands.
+  const { executorCommands } = await import("./commands/executor");
+  const isExecutorVerb = executorCommands.some((each) =>
+    namesOf(each).some((name) => name.split(" ")[0] === argv[start]),
+  );
+  const COMMANDS = isExecutorVerb ? executorCommands : (await import("./commands")).COMMANDS;
   for (let end = Math.min(argv.length, start + 3); end > start; end--) {
     const name = argv.slice(start, end).join(" ");
     const command = COMMANDS.find((each) => namesOf(each).includes(name));
