@@ -71,7 +71,10 @@ export const responses: Protocol = {
     if (/^(gpt-[5-9]|o\d)/.test(body.model) && "temperature" in body)
       return "temperature is not supported with this model";
     for (const [at, item] of items.entries()) {
-      if (item.id && body.store === false) return `Item with id ${item.id} not found, since nothing is stored`;
+      // An item that carries its own content may have an id: Codex sends one with each.
+      const isReference = item.type === "item_reference" || (item.type === "reasoning" && !item.encrypted_content);
+      if (item.id && isReference && body.store === false)
+        return `Item with id ${item.id} not found, since nothing is stored`;
       if (item.call_id?.length > 64) return "call_id is too long";
       if (item.role === "assistant" && textOf(item).includes('"input_text"'))
         return "an assistant's content is output_text";
