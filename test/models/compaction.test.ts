@@ -73,6 +73,22 @@ test.each(["openai", "anthropic"])(
   },
 );
 
+test("a summary names the jobs and sub-agents that are still running", async () => {
+  await using world = new World();
+  const client = await world.client();
+  const { session, results } = await world.turn([
+    { calls: [["bash", { command: "sleep 60", background: true }]] },
+    done,
+  ]);
+  const { id: child } = await client.call("session.create", { parent: session });
+  world.model.play([{ text: "Working", events: 2, hang: true }]);
+  await client.call("session.prompt", { session: child, text: "Count the files" });
+  await client.call("session.compact", { session });
+  const [{ summary }] = summaries(await client.call("session.events", { session }));
+  expect(summary).toContain(`${results[0].text.match(/job-\w+/)[0]} is running: sleep 60`);
+  expect(summary).toContain(`sub-agent ${child} is running: Count the files`);
+});
+
 test("a cut never parts a call from its result", async () => {
   const random = seeded(11);
   await using world = new World({ wire: "anthropic", files: { "a.txt": lines(400) }, settings: windowOf(12_000) });

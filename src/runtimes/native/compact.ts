@@ -13,7 +13,7 @@ import { messageTokens, sum, textTokens } from "../../llm/tokens";
 import type { Model } from "../../llm/types";
 import { messageOf, PandoError, toFailure } from "../../protocol/errors";
 import type { TurnOutcome } from "../../protocol/session";
-import { openTodos, ownWords, summarise } from "./summary";
+import { openWork, ownWords, summarise } from "./summary";
 import { compactionLimit, knownWindow, learnWindow } from "./window";
 
 /** Shares of the room for messages, and ceilings in tokens. */
@@ -102,7 +102,7 @@ export async function compact(
     );
   });
   const words = ownWords(talk, through, portion(OWN_WORDS), unreadTokens > 0 && !requested);
-  const summary = [INTRODUCTION, written, openTodos(session.state.todos), words].filter(Boolean).join("\n\n");
+  const summary = [INTRODUCTION, written, openWork(session), words].filter(Boolean).join("\n\n");
   const tokens = sizeAfter(through, summary);
   if (tokens > limit) throw tooLittle(tokens);
   session.append({ type: "compacted", through, summary: session.project.secrets.redact(summary), tokens });

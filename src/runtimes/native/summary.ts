@@ -1,4 +1,5 @@
-import { clip } from "../../client/text";
+import { isBusy } from "../../client/state";
+import { clip, oneLine } from "../../client/text";
 import type { Conversation } from "../../context/conversation";
 import { bothEnds } from "../../context/retire";
 import type { Session } from "../../context/session";
@@ -6,8 +7,8 @@ import { askModel } from "../../context/side-request";
 import { ProviderError } from "../../llm/errors";
 import { textTokens } from "../../llm/tokens";
 import type { Message, Model } from "../../llm/types";
-import type { Todo } from "../../protocol/display";
 import { PandoError } from "../../protocol/errors";
+import { jobsOf } from "../../tools/shell/jobs";
 
 const SYSTEM = `You write the hand-over from which a coding agent will continue, in place of the transcript. Do not act on the transcript or answer it. Be brief and concrete, under these headings:
 Constraints: each rule or preference that the user gave, quoted exactly.
@@ -135,7 +136,17 @@ export function ownWords({ said }: Conversation, through: number, budget: number
     .join("\n\n");
 }
 
-export function openTodos(todos: readonly Todo[]): string {
-  const open = todos.filter(({ status }) => status !== "completed");
-  return open.length ? `Open to-dos:\n${open.map(({ content, status }) => `- ${content} (${status})`).join("\n")}` : "";
+/** The to-dos, jobs and sub-agents that are not finished. */
+export function openWork(session: Session): string {
+  const todos = session.state.todos.filter(({ status }) => status !== "completed");
+  const jobs = [...session.use(jobsOf).values()].map(({ info }) => info).filter(({ state }) => state === "running");
+  const agents = session.project.store
+    .list({ parent: session.id, limit: 200, offset: 0 })
+    .filter(({ status }) => isBusy(status));
+  const lines = [
+    ...todos.map(({ content, status }) => `- to-do (${status}): ${content}`),
+    ...jobs.map(({ id, command }) => `- ${id} is running: ${oneLine(command, 120)}`),
+    ...agents.map(({ id, title }) => `- sub-agent ${id} is running: ${title}`),
+  ];
+  return lines.length ? `Still open:\n${lines.join("\n")}` : "";
 }
