@@ -1,4 +1,4 @@
-import { type CliRenderer, type CliRendererConfig, createCliRenderer } from "@opentui/core";
+import { CliRenderer, type CliRendererConfig, type KeyEvent, type PasteEvent } from "@opentui/core";
 import { render } from "@opentui/solid";
 import type { Client } from "../client/client";
 import { App } from "./app";
@@ -30,6 +30,18 @@ export async function mountTui(host: Host): Promise<Tui> {
   return tui;
 }
 
+/** Keeps what is typed while nothing is there to take it. Returns the function that hands it over. */
+function holdInput({ keyInput }: CliRenderer): () => void {
+  const held: (() => void)[] = [];
+  const key = (event: KeyEvent) => held.push(() => keyInput.emit("keypress", event));
+  const paste = (event: PasteEvent) => held.push(() => keyInput.emit("paste", event));
+  keyInput.on("keypress", key).on("paste", paste);
+  return () => {
+    keyInput.off("keypress", key).off("paste", paste);
+    for (const deliver of held) deliver();
+  };
+}
+
 /**
  * Runs the interface on this process's terminal until the user leaves, and gives the terminal back as it was.
  * Returns the session that was on screen.
@@ -44,8 +56,13 @@ export async function runTui(client: Client, options: TuiOptions): Promise<strin
   process.on("SIGQUIT", quit);
   let renderer: CliRenderer | undefined;
   try {
-    renderer = await createCliRenderer({ ...RENDERER_CONFIG, useMouse: project.settings.mouse, onDestroy: quit });
+    const { stdin, stdout } = process;
+    const config = { ...RENDERER_CONFIG, useMouse: project.settings.mouse, onDestroy: quit };
+    renderer = new CliRenderer(stdin, stdout, stdout.columns || 80, stdout.rows || 24, config);
+    const deliverEarlyInput = holdInput(renderer);
+    await renderer.setupTerminal();
     const tui = await mountTui({ ...options, client, renderer, project, quit });
+    deliverEarlyInput();
     const show = (error: unknown) => tui.attempt(() => Promise.reject(error));
     process.on("unhandledRejection", show);
     renderer.on("render:error", ({ error }) => ended.reject(error));

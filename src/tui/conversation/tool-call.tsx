@@ -1,4 +1,4 @@
-import { createMemo, Match, Show, Switch } from "solid-js";
+import { createMemo, Match, Show, Switch, untrack } from "solid-js";
 import { describeCall } from "../../client/calls";
 import { argumentsOf, clip, plural } from "../../client/text";
 import type { ToolItem } from "../../client/view";
@@ -7,6 +7,7 @@ import { useTui } from "../context";
 import type { Tone } from "../theme";
 import { Diffs } from "../widgets/diff";
 import { Label } from "../widgets/label";
+import { createLoad } from "../widgets/load";
 import { createFold } from "./fold";
 import { Todos } from "./todos";
 
@@ -32,9 +33,20 @@ export const outputLines = (text: string): string[] =>
     .map((line) => line.slice(line.lastIndexOf("\r") + 1));
 
 function Output(props: { call: ToolItem; open: boolean }) {
-  const { size } = useTui();
+  const { size, client, session } = useTui();
+  const filtered = () => props.open && props.call.display?.kind === "shell" && props.call.display.rawPath;
+  const [raw] = createLoad(() =>
+    // Saved output may have been cleared away since; what the model got is then all that there is.
+    filtered()
+      ? client
+          .call("filter.raw", { session: untrack(() => session.id!), callId: props.call.callId })
+          .catch(() => undefined)
+      : undefined,
+  );
   const shown = () => {
-    const lines = outputLines(props.call.text);
+    const lines = outputLines(
+      raw() ? raw()!.text + (raw()!.next === null ? "" : `\n… the rest is in ${filtered()}`) : props.call.text,
+    );
     if (props.open) return lines;
     const more = `… ${plural(lines.length - FOLDED_LINES, "more line")} (Ctrl+O)`;
     // A command says how it went at its end; other results begin with what matters.

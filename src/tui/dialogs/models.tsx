@@ -88,7 +88,7 @@ export function Personas() {
   return (
     <Picker
       title="Personas"
-      items={personas() && [{ name: "none", description: "" }, ...personas()!]}
+      items={personas() ? [{ name: "none", description: "" }, ...personas()!] : undefined}
       search={[({ name }) => name]}
       current={({ name }) => name === tui.session.config.persona}
       row={({ name, description }) => ({ label: name, detail: description })}

@@ -61,6 +61,7 @@ export function Choices(props: ChoicesProps) {
               <Label
                 text={[row().label, row().detail && [`  ${row().detail}`, "muted"]]}
                 flexShrink={1}
+                maxHeight={chosen() ? reach() + 1 : 2}
                 selectable={false}
               />
             </box>

@@ -14,13 +14,15 @@ export function Permission({ request, answer }: RequestProps<"permission">) {
   // Even before a line break a carriage return is part of the command, so each one shows.
   const subject = request.subject.replaceAll("\r", "␍");
   const namesOnlyFiles = subject.split("\n").every((line) => diffs.some(({ path }) => path === line));
+  // Rules too long for their row go where they cannot crowd out the command.
+  const rulesFit = rules.join(", ").length < size().width - 34;
   const options = [
     { label: "Yes", pick: () => answer({ kind: "allow" }) },
     ...(rules.length
       ? [
           {
             label: "Yes, and always allow",
-            detail: rules.join(", "),
+            detail: rulesFit ? rules.join(", ") : "as listed above",
             pick: () => answer({ kind: "allow", always: true }),
           },
         ]
@@ -35,13 +37,16 @@ export function Permission({ request, answer }: RequestProps<"permission">) {
           [`${verbOf(tool).replace(/^undo$/, "Restore")}?`, "accent", "bold"],
           [`  Asking because ${reason}.`, "muted"],
         ]}
-        maxHeight={size().height < 16 ? 1 : 3}
+        maxHeight={size().height < 16 ? 1 : 2}
       />
       <Scroll marginY={size().height < 24 ? 0 : 1}>
         <Show when={!namesOnlyFiles}>
           <Label text={highlight(subject, tool === "bash" ? "bash" : "")} wrapMode="char" />
         </Show>
         <Diffs files={diffs} named />
+        <Show when={rules.length > 0 && !rulesFit}>
+          <Label text={`"Always" saves: ${rules.join(", ")}`} tone="muted" marginTop={1} />
+        </Show>
       </Scroll>
       <Choices
         options={options}

@@ -1,5 +1,6 @@
 import type { JSX } from "@opentui/solid";
-import { For, Show } from "solid-js";
+import { ErrorBoundary, For, Show, untrack } from "solid-js";
+import { messageOf } from "../../protocol/errors";
 import { type Notice, useTui } from "../context";
 import { bindings, InFront, useKeys } from "../keys";
 import { Field } from "./input";
@@ -58,7 +59,12 @@ export function Dialogs() {
   const tui = useTui();
   const Layer = (props: { draw: () => JSX.Element }) => {
     useKeys(bindings({ esc: tui.close, "ctrl+c": tui.closeAll }));
-    return props.draw();
+    const fault = (error: unknown) => (
+      <Dialog title="This is a fault in Pando">
+        <Label text={messageOf(error)} tone="error" />
+      </Dialog>
+    );
+    return <ErrorBoundary fallback={fault}>{untrack(props.draw)}</ErrorBoundary>;
   };
   return (
     <For each={tui.dialogs()}>

@@ -47,7 +47,7 @@ export const Hints = (props: { keys: (readonly [key: string, action: string] | f
       .filter((pair) => !!pair)
       .flatMap(([key, action], at): Span[] => [
         [`${at ? "  " : ""}${key}`, "text"],
-        [` ${action}`.replaceAll(" ", "\u00a0"), "muted"],
+        [` ${action}`, "muted"],
       ])}
   />
 );

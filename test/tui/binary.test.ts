@@ -1,0 +1,68 @@
+import { expect } from "bun:test";
+import { testWith } from "../support/needs";
+import { until, World } from "../support/world";
+import { Tmux } from "./tmux";
+
+const test = testWith("tmux");
+const files = { "sum.js": "exports.sum = (a, b) => a - b;\n" };
+
+const modes = (tmux: Tmux) =>
+  tmux.run("display", "-p", "alternate #{alternate_on} mouse #{mouse_any_flag} cursor #{cursor_flag}").trim();
+const IN_USE = "alternate 1 mouse 1 cursor 1";
+const RESTORED = "alternate 0 mouse 0 cursor 1";
+
+test("does a task with a permission prompt, undoes it and leaves", async () => {
+  await using world = new World({ files });
+  using tmux = new Tmux(world);
+  world.model.play([
+    { calls: [["view", { file_path: "sum.js" }]] },
+    { calls: [["edit", { file_path: "sum.js", old_string: "a - b", new_string: "a + b" }]] },
+    { text: "Fixed:\n\n```js\nconst three = sum(1, 2);\n```" },
+  ]);
+  await tmux.see("shell>");
+  tmux.keys("$PANDO", "Enter", "typed while it starts");
+  await tmux.see("› typed while it starts");
+  tmux.keys("Enter");
+  expect(await tmux.see("❯ 1. Yes")).toContain("+ exports.sum = (a, b) => a + b;");
+  tmux.keys("Enter");
+  await tmux.see(/const three[^]*Ask anything/);
+  expect(world.read("sum.js")).toContain("a + b");
+  tmux.keys("/undo", "Enter");
+  await tmux.see(/Undo 1 message[^]*❯ 1. Yes/);
+  tmux.keys("1");
+  expect(await tmux.see("Took back 1 message")).not.toContain("const three");
+  expect(world.read("sum.js")).toBe(files["sum.js"]);
+  tmux.keys("/quit", "Enter");
+  await tmux.see(/pando --session \w+\nshell>/);
+  expect(modes(tmux)).toBe(RESTORED);
+});
+
+test("gives the terminal back for the editor, for Ctrl+Z and on SIGTERM", async () => {
+  await using world = new World({
+    files: { "edit.sh": 'echo editing; read more; echo " $more" >> "$1"' },
+    env: { EDITOR: "sh edit.sh" },
+  });
+  using tmux = new Tmux(world);
+  await tmux.see("shell>");
+  tmux.keys("stty -g > before; sh -c 'echo $$ > pid; exec $PANDO'", "Enter", "draft");
+  await tmux.see("› draft");
+  tmux.keys("C-g");
+  await tmux.see("editing");
+  expect(modes(tmux)).toBe(RESTORED);
+  tmux.keys("and more", "Enter");
+  await tmux.see("› draft and more");
+  expect(modes(tmux)).toBe(IN_USE);
+
+  tmux.keys("C-z");
+  await tmux.see("Stopped");
+  expect(modes(tmux)).toBe(RESTORED);
+  tmux.keys("fg; echo code $?; stty -g > after", "Enter");
+  await tmux.see("› draft and more");
+  expect(modes(tmux)).toBe(IN_USE);
+
+  process.kill(Number(world.read("pid")), "SIGTERM");
+  await tmux.see(/code 143\nshell>\s*$/);
+  expect(modes(tmux)).toBe(RESTORED);
+  await until("the terminal's settings", () => world.exists("after") && world.read("after"));
+  expect(world.read("after")).toBe(world.read("before"));
+});

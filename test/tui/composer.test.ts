@@ -1,0 +1,137 @@
+import { expect, test } from "bun:test";
+import { completionAt } from "../../src/client/completion";
+import { until } from "../support/world";
+import { ctrl, KEY, lastPrompt, openScreen, pasted } from "./screen";
+
+const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+
+test.each(["/undo", "!touch made"])(
+  "a long paste that starts with %s is one insertion, and is sent exactly",
+  async (first) => {
+    await using screen = await openScreen({ files: { "a.ts": "" } });
+    const lines = [first, ...Array.from({ length: 498 }, (_, at) => `\tline ${at}\t@x`), "see @a"];
+    const whole = pasted(lines.join("\r"));
+    const requests = screen.world.model.play([{ text: "Heard" }]);
+    screen.type(whole.slice(0, 3), whole.slice(3, -3), whole.slice(-3));
+    expect(await screen.see("see @a")).not.toContain("a.ts");
+    expect(screen.tui.session.id).toBeUndefined();
+    await screen.say("", "Heard");
+    expect(lastPrompt(requests)).toBe(lines.join("\n"));
+    expect(screen.world.exists("made")).toBe(false);
+  },
+);
+
+test("every way to ask for a new line gives one", async () => {
+  await using screen = await openScreen();
+  screen.type("a", "\x1b[13;2u", "b", "\x1b[27;2;13~", "c", "\n", "d\\\r", "e", "\x1b\r", "f");
+  expect(screen.draft()).toBe("a\nb\nc\nd\ne\nf");
+});
+
+test("shortcuts work with lock keys and in other layouts, and fire once", async () => {
+  await using screen = await openScreen();
+  for (const press of ["\x1b[112;69u", "\x1b[112;133u", "\x1b[1079::112;5u"]) {
+    screen.type(press, "\x1b[112;5:3u");
+    await screen.see("Commands");
+    screen.type(KEY.esc, "\x1b[27;1:3u");
+    await screen.gone("Commands");
+  }
+  screen.type("ab", "\x1b", "[D", "c");
+  expect(screen.draft()).toBe("acb");
+});
+
+test("the caret moves and deletes by grapheme, and the terminal's cursor sits on it", async () => {
+  await using screen = await openScreen({ size: [21, 24] });
+  screen.type("日本語👨‍👩‍👧e\u0301", KEY.left, KEY.backspace);
+  expect(screen.draft()).toBe("日本語e\u0301");
+  await screen.frame();
+  expect(screen.renderer.getCursorState()).toMatchObject({ x: 11, visible: true });
+  screen.type("一二三四五六七八九");
+  const lines = (await screen.see("九")).trimEnd().split("\n");
+  expect(Math.max(...lines.map((line) => Bun.stringWidth(line)))).toBe(21);
+});
+
+test("completes files and commands, and attaches what is named", async () => {
+  await using screen = await openScreen({ files: { "src/my notes.md": "the secret word" } });
+  const requests = screen.world.model.play([{ text: "Heard" }]);
+  screen.type("read @mynot");
+  await screen.see("❯ src/my notes.md");
+  screen.type(KEY.tab);
+  expect(screen.draft()).toBe('read @"src/my notes.md" ');
+  await screen.say("", "Heard");
+  expect(lastPrompt(requests)).toContain("the secret word");
+  screen.type("/cavem");
+  await screen.see("❯ /caveman");
+  screen.type(KEY.tab, "ul");
+  await screen.see("❯ ultra");
+  screen.type(KEY.enter);
+  await screen.see("ask · caveman");
+});
+
+test("finds the word to complete", () => {
+  const at = (text: string) => completionAt(text.replace("|", ""), text.indexOf("|"));
+  expect(at("see @sr|c now")).toEqual({ kind: "file", query: "sr", start: 4, end: 8 });
+  expect(at("/plan o|")).toMatchObject({ kind: "argument", command: "plan", query: "o" });
+  for (const text of ["me@host|", "/usr/bin|", "a /b|", "@done |"]) expect(at(text)).toBeUndefined();
+});
+
+test("a message that is refused stays in the draft", async () => {
+  await using screen = await openScreen();
+  screen.type("/nonsense now\r");
+  await until("the draft", () => screen.draft() === "/nonsense now");
+  await screen.see(/no command/i);
+});
+
+test("runs a shell command without the model", async () => {
+  await using screen = await openScreen();
+  await screen.say("!echo $((6*7))", "42");
+});
+
+test("the history holds earlier runs, and gives the draft back", async () => {
+  await using screen = await openScreen({
+    before: async (world) => void (await world.turn([{ text: "Ok" }], { prompt: "older" })),
+  });
+  screen.type("draft", KEY.up);
+  await until("the older message", () => screen.draft() === "older");
+  screen.type(KEY.down);
+  await until("the draft", () => screen.draft() === "draft");
+});
+
+test("a dropped image is attached and sent", async () => {
+  await using screen = await openScreen({ files: { "a shot.png": Uint8Array.fromBase64(PIXEL) } });
+  const requests = screen.world.model.play([{ text: "A dot" }]);
+  screen.type(pasted(screen.world.path("a shot.png").replaceAll(" ", "\\ ")));
+  await screen.see("[image 1]");
+  await screen.say("what is it", "A dot");
+  expect(requests.find((request) => request.step === 0).body).toContain("data:image/png;base64");
+});
+
+test("Ctrl+C clears the draft, and only a second on an empty one leaves", async () => {
+  await using screen = await openScreen();
+  screen.type("text", ctrl("c"), ctrl("c"));
+  expect([screen.draft(), screen.state.left]).toEqual(["", false]);
+  screen.type(ctrl("c"));
+  expect(screen.state.left).toBe(true);
+});
+
+test("Vim keys edit as Vim does", async () => {
+  await using screen = await openScreen({ settings: "[TUI]\nVim = true\nTheme = 'catppuccin'" });
+  for (const [start, keys, expected] of [
+    ["one two three", "0dw", "two three"],
+    ["one two three", "02dw", "three"],
+    ["one two three", "0cwsix⎋w.", "six six three"],
+    ["one two three", "bD", "one two "],
+    ["one two three", "0ftx;x", "one wo hree"],
+    ["one two three", "0wvey$p", "one two threetwo"],
+    ['say("a b", c)', '0ci"x⎋', 'say("x", c)'],
+    ["f(a, (b), c)", "Fcdi(", "f()"],
+    ["a\nb\nc", "ggddp", "b\na\nc"],
+    ["a\nb\nc", "kVjd", "a"],
+    ["a\nb", "ggJAc⎋Od⎋", "d\na bc"],
+    ["one two", "0dwu", "one two"],
+    ["a👨‍👩‍👧b", "hx0~rc", "Ac"],
+  ]) {
+    screen.type(pasted(start), KEY.esc, ...keys.replaceAll("⎋", KEY.esc).split(/(\x1b\[27u)/));
+    expect(`${keys}: ${screen.draft()}`).toBe(`${keys}: ${expected}`);
+    screen.type(ctrl("c"));
+  }
+});
