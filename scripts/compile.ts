@@ -25,6 +25,8 @@ export async function compile({ outfile, target, releaseUrl = "" }: CompileOptio
     define: {
       "process.env.OPENTUI_LIBC": '"glibc"',
       "process.env.PANDO_BUILT_RELEASE_URL": JSON.stringify(releaseUrl),
+      "process.env.PANDO_BUILT_TELEMETRY_ENDPOINT": JSON.stringify(process.env.PANDO_BUILT_TELEMETRY_ENDPOINT ?? ""),
+      "process.env.PANDO_BUILT_TELEMETRY_TOKEN": JSON.stringify(process.env.PANDO_BUILT_TELEMETRY_TOKEN ?? ""),
     },
     // Otherwise the binary would run the bunfig.toml and read the .env of whatever folder it starts in.
     compile: {

@@ -1,34 +1,9 @@
 import type { Client } from "../client/client";
 import type { Engine } from "../engine/engine";
+import type { Flag, Flags, FlagValues } from "../platform/flags";
 import type { Env } from "../platform/paths";
 
-export interface Flag {
-  description: string;
-  short?: string;
-  /** What its value is called in the help. A flag without one is a switch. */
-  value?: string;
-  choices?: readonly string[];
-  number?: true;
-  repeated?: true;
-  /** Other long names. */
-  aliases?: string[];
-  hidden?: true;
-}
-
-export type Flags = Record<string, Flag>;
-
-type ValueOf<F extends Flag> = F extends { choices: readonly (infer Choice)[] }
-  ? Choice
-  : F extends { number: true }
-    ? number
-    : F extends { value: string }
-      ? string
-      : boolean;
-
-/** Flags by their long names, without the dashes. */
-export type FlagValues<F extends Flags> = {
-  [Name in keyof F]?: F[Name] extends { repeated: true } ? ValueOf<F[Name]>[] : ValueOf<F[Name]>;
-};
+export type { Flag, Flags, FlagValues };
 
 export const GLOBAL_FLAGS = {
   cwd: { short: "c", value: "DIR", aliases: ["cd"], description: "Work in this folder" },
@@ -63,6 +38,8 @@ export interface Command<F extends Flags = Flags> {
   details?: string;
   flags?: F;
   hidden?: boolean;
+  /** Whatever follows its name, but for `--cwd`, reaches it unparsed as `args`. */
+  raw?: boolean;
   /** It serves until it is stopped, so projects start their background work. */
   longLived?: boolean;
   /** Returns the exit code; nothing means 0. A `PandoError` is printed and exits with 1, or 2 for code `usage`. */

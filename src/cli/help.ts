@@ -1,23 +1,5 @@
 import { type Command, type Flags, GLOBAL_FLAGS } from "./command";
-import { takesValue } from "./flags";
-
-const WIDEST_NAME = 30;
-
-function listing(title: string, rows: [string, string][]): string {
-  if (!rows.length) return "";
-  const width = Math.min(WIDEST_NAME, Math.max(...rows.map(([name]) => name.length)));
-  const line = ([name, text]: [string, string]) =>
-    `  ${name.length > width ? `${name}\n  ${" ".repeat(width)}` : name.padEnd(width)}  ${text}`;
-  return `${title}:\n${rows.map(line).join("\n")}`;
-}
-
-const flagRows = (flags: Flags): [string, string][] =>
-  Object.entries(flags)
-    .filter(([, flag]) => !flag.hidden)
-    .map(([name, flag]) => [
-      `${flag.short ? `-${flag.short}, ` : "    "}--${name}${takesValue(flag) ? ` ${flag.value ?? flag.choices?.join("|") ?? "N"}` : ""}`,
-      flag.description + (flag.value && flag.choices ? ` (${flag.choices.join(", ")})` : ""),
-    ]);
+import { flagRows, listing } from "../platform/flags";
 
 /** One row for each next word: a command's summary, or the verbs of a group. */
 function commandRows(commands: Command[], prefix: string): [string, string][] {

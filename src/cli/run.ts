@@ -1,9 +1,9 @@
 import { basename, resolve } from "node:path";
 import type { Engine } from "../engine/engine";
 import { abortable, within } from "../platform/async";
+import { parseFlags } from "../platform/flags";
 import { PandoError } from "../protocol/errors";
 import { type Command, GLOBAL_FLAGS, type Invocation } from "./command";
-import { parseFlags } from "./flags";
 
 import { mainCommand } from "./main-command";
 import { print, warn } from "./output";
@@ -18,7 +18,10 @@ export async function runCli(argv: string[]): Promise<number> {
   try {
     const { name, command, rest } = await findCommand(argv);
     hint = ["pando", name, "--help"].filter(Boolean).join(" ");
-    const { flags, args } = parseFlags({ ...GLOBAL_FLAGS, ...command?.flags }, rest);
+    const { flags, args } = parseFlags(
+      { ...GLOBAL_FLAGS, ...command?.flags },
+      command?.raw ? keepUnparsed(rest) : rest,
+    );
     if (!command && args.length) throw new PandoError("usage", `There is no command "${name} ${args[0]}".`);
     if (flags.help || !command) {
       const [{ helpFor }, { COMMANDS }] = await Promise.all([import("./help"), import("./commands")]);
@@ -61,6 +64,12 @@ async function findCommand(argv: string[]): Promise<{ name: string; command?: Co
     }
   }
   throw new PandoError("usage", `There is no command "${argv[start]}". To send a prompt, use pando -p "…".`);
+}
+
+/** Puts `--` before everything but the global flags that name the project. */
+function keepUnparsed(argv: string[]): string[] {
+  const isGlobal = (_: string, at: number) => LEADING_FLAG.test(argv[at]!) || LEADING_FLAG.test(argv[at - 1] ?? "");
+  return [...argv.filter(isGlobal), "--", ...argv.filter((word, at) => !isGlobal(word, at))];
 }
 
 function checkArguments({ args: shape = "" }: Command, args: string[]): void {

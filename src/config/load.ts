@@ -7,6 +7,7 @@ import { Settings } from "../protocol/settings";
 import { findKey, foldKey, isTable, type Shape } from "../protocol/settings/shape";
 import { globalConfigFiles, lineOfKey, parseConfig, projectConfigFile } from "./files";
 import { environmentLayer, extract, type Layer, merge, normalise } from "./layer";
+import { managedFiles, outrank, pathsOf } from "./managed";
 import { isTrusted, type Trustable, TRUSTED_WHOLE } from "./trust";
 
 const MOST_KEYS_NAMED = 8;
@@ -14,6 +15,8 @@ const MOST_KEYS_NAMED = 8;
 export interface Config {
   settings: Settings;
   warnings: string[];
+  /** The paths, with folded keys, that a managed file fixes, and that file. */
+  locks: { path: string[]; file: string }[];
   /** All in the project's files that needs trust, and whether it has it. */
   trustables: (Trustable & { trusted: boolean })[];
 }
@@ -22,7 +25,8 @@ const needsTrust = ({ trust }: Shape, value: unknown): boolean =>
   typeof trust === "function" ? trust(value) : trust === true;
 
 /**
- * Joins the user's file, the project's, `PANDO_*` variables and `overrides` from the command line, later ones winning.
+ * Joins the user's file, the project's, `PANDO_*` variables, `overrides` from the command line and the managed file,
+ * later ones winning.
  * A file that is broken stops the start: it may hold the rule that was meant to forbid something.
  */
 export async function loadConfig(root: string, env: Env, overrides: Layer = {}): Promise<Config> {
@@ -42,7 +46,9 @@ export async function loadConfig(root: string, env: Env, overrides: Layer = {}):
 
   const projectFile = projectConfigFile(root, env);
   if (projectFile && projectFile !== globalFile) {
-    const whole = await readLayer(projectFile, warnings);
+    const { telemetry, ...whole } = await readLayer(projectFile, warnings);
+    if (Object.keys(telemetry ?? {}).length)
+      warnings.push(`${projectFile}: Telemetry is read only from your own file.`);
     const gated = new Map<string, unknown>();
     const harmless = extract(Settings, whole, needsTrust, gated);
     const content = [...gated].map(([key, value]) => `${key} = ${JSON.stringify(value)}`).join("\n");
@@ -56,14 +62,26 @@ export async function loadConfig(root: string, env: Env, overrides: Layer = {}):
 
   const variables = environmentLayer(Settings, env);
   if (Object.keys(variables).length) validate(variables, () => "A PANDO_* variable");
-  const joined = [...layers, variables, overrides].reduce((base, over) => merge(Settings, base, over), {});
-  return { settings: validate(joined, () => "The settings"), warnings, trustables };
+  let joined = [...layers, variables, overrides].reduce((base, over) => merge(Settings, base, over), {});
+  const locks: Config["locks"] = [];
+  for (const file of managedFiles(env)) {
+    const { layer, raw } = await readFile(file, warnings, "locked");
+    const paths = pathsOf(raw);
+    locks.push(...paths.map((path) => ({ path, file })));
+    joined = outrank(joined, layer, paths);
+  }
+  return { settings: validate(joined, () => "The settings"), warnings, locks, trustables };
 }
 
-export async function readLayer(file: string, warnings: string[]): Promise<Layer> {
+export const readLayer = async (file: string, warnings: string[]): Promise<Layer> =>
+  (await readFile(file, warnings)).layer;
+
+async function readFile(file: string, warnings: string[], extraKey?: string): Promise<{ layer: Layer; raw: Layer }> {
   const text = (await readText(file)) ?? "";
   const unknown: string[][] = [];
-  const layer = (normalise(Settings, liftFromShell(await parseConfig(file, text)), unknown) ?? {}) as Layer;
+  const raw = liftFromShell(await parseConfig(file, text));
+  const keys = Object.entries(raw).filter(([key]) => foldKey(key) !== extraKey);
+  const layer = (normalise(Settings, Object.fromEntries(keys), unknown) ?? {}) as Layer;
   validate(layer, (path) => `${file}:${lineOfKey(text, path)}`);
   if (unknown.length) {
     const named = unknown.slice(0, MOST_KEYS_NAMED).map((path) => {
@@ -73,7 +91,7 @@ export async function readLayer(file: string, warnings: string[]): Promise<Layer
     const more = unknown.length - named.length;
     warnings.push(`${file}: unknown keys have no effect: ${named.join(", ")}${more ? ` and ${more} more` : ""}`);
   }
-  return layer;
+  return { layer, raw };
 }
 
 /** A widely copied TOML sample has these two top-level keys after `[shell]`, and so inside it. */

@@ -11,7 +11,8 @@ import { Settings } from "../protocol/settings";
 import { isTable } from "../protocol/settings/shape";
 import { globalConfigFile, parseConfig, projectConfigFile } from "./files";
 import { normalise } from "./layer";
-import { loadConfig } from "./load";
+import { type Config, loadConfig } from "./load";
+import { refuseLocked } from "./managed";
 import { isReference, mapSecrets, MASK, maskSettings } from "./mask";
 import { editText, findPlace, type Place, put } from "./save-edit";
 import type { Secrets } from "./secrets";
@@ -22,6 +23,7 @@ export interface SettingsOwner {
   readonly root: string;
   readonly env: Env;
   readonly secrets: Secrets;
+  readonly config: Config;
   reload(): Promise<void>;
 }
 
@@ -30,16 +32,22 @@ export const settingsFile = ({ root, env }: SettingsOwner, scope: SettingScope):
 
 const contentOf = (file: string): string => (statOf(file) ? readFileSync(file, "utf8") : "");
 
-/**
- * Saves one setting, or removes it if `value` is undefined or empty, and reloads the project. Nothing is written unless
- * the whole file would be valid. A project file that was trusted, or needed no trust, is trusted afterwards; one that
- * was waiting for trust still is.
- */
-export async function saveSetting(
+export const saveSetting = (
   owner: SettingsOwner,
   scope: SettingScope,
   path: readonly string[],
   value: unknown,
+): Promise<SettingSaved> => saveSettings(owner, scope, [[path, value]]);
+
+/**
+ * Saves settings, all or none, removing each whose value is undefined or empty, and reloads the project. Nothing is written unless
+ * the whole file would be valid. A project file that was trusted, or needed no trust, is trusted afterwards; one that
+ * was waiting for trust still is.
+ */
+export async function saveSettings(
+  owner: SettingsOwner,
+  scope: SettingScope,
+  changes: [path: readonly string[], value: unknown][],
 ): Promise<SettingSaved> {
   const { root, env } = owner;
   if (scope === "project" && root === realPath(homeDirectory(env)))
@@ -51,7 +59,8 @@ export async function saveSetting(
   await withLock(join(stateDirectory(env), "locks", contentHash(realPath(file))), async () => {
     const before = contentOf(file);
     const wasTrusted = (await trustable())?.trusted ?? true;
-    const after = await edited(owner, scope, file, before, path, value);
+    let after = before;
+    for (const [path, value] of changes) after = await edited(owner, scope, file, after, path, value);
     if (after === before) return;
     if (contentOf(file) !== before) throw new PandoError("conflict", `${file} has just changed. Save it again.`);
     try {
@@ -82,6 +91,9 @@ async function edited(
   const place = findPlace(document, path);
   const refuse = (problem: string) =>
     new PandoError("usage", `${place.names.join(".")}: ${problem}. Nothing was saved.`);
+
+  refuseLocked(owner.config, place.names);
+  if (scope === "project" && place.names[0] === "telemetry") throw refuse("it is kept only in your own settings");
 
   const unknown: string[][] = [];
   const old = normalise(place.schema, place.written, []);

@@ -9,7 +9,13 @@ import { Problem } from "../ui/Page";
 import { saveSetting, scope } from "./editing";
 import { Input, type InputElement, valueOf } from "./Input";
 
-const SOURCES = { user: "your file", project: "project file", environment: "environment", flag: "command line" };
+const SOURCES = {
+  user: "your file",
+  project: "project file",
+  environment: "environment",
+  flag: "command line",
+  managed: "managed",
+};
 
 /** One setting, the heading of a collection, or that of one of its items. `all` has the entries of every section. */
 export function Row(props: { entry: SettingEntry; all: SettingEntry[] }): JSX.Element {

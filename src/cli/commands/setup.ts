@@ -1,3 +1,18 @@
-import type { Command } from "../command";
+import { type Command, defineCommand } from "../command";
+import { print } from "../output";
 
-export const setupCommands: Command[] = [];
+const passingOn = (name: string, args: string, summary: string, first: string[] = []): Command =>
+  defineCommand({
+    name,
+    args,
+    summary,
+    raw: true,
+    async run({ args: given, connect }) {
+      print((await (await connect()).call("setup.run", { words: [...first, ...given] })).text);
+    },
+  });
+
+export const setupCommands: Command[] = [
+  passingOn("setup", "[command...]", "Inspect settings, providers and models, and set up the decision model"),
+  passingOn("telemetry", "[verb...]", "Show or change remote diagnostics, which are off by default", ["telemetry"]),
+];

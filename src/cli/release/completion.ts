@@ -1,5 +1,5 @@
 import { type Command, GLOBAL_FLAGS, type Flags } from "../command";
-import { takesValue } from "../flags";
+import { takesValue } from "../../platform/flags";
 
 // Each script asks the binary, so completions never fall behind it. With no answer, the shell completes file names.
 export const COMPLETION_SCRIPTS: Record<string, string> = {

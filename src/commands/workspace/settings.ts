@@ -1,6 +1,7 @@
 import type * as v from "valibot";
 import { environmentLayer } from "../../config/layer";
 import { readLayer } from "../../config/load";
+import { whyLocked } from "../../config/managed";
 import { maskSettings } from "../../config/mask";
 import { saveSetting, settingsFile } from "../../config/save";
 import { findPlace } from "../../config/save-edit";
@@ -109,7 +110,10 @@ export async function describeSettings(project: Project): Promise<SettingsDescri
     project: files.project === files.user ? {} : await readLayer(files.project, []),
     environment: environmentLayer(Settings, project.env),
   };
-  const entries = [...entriesOf(Settings, [], sources, false, false)];
+  const entries = [...entriesOf(Settings, [], sources, false, false)].map((entry): SettingEntry => {
+    const locked = whyLocked(project.config, entry.path, false);
+    return locked ? { ...entry, locked, source: "managed" } : entry;
+  });
   const tables = shapeOf(Settings).entries!;
   const sections = [...new Set(entries.map(({ section }) => section))].map((name) => ({
     name,
@@ -118,7 +122,12 @@ export async function describeSettings(project: Project): Promise<SettingsDescri
   return { files, sections, entries };
 }
 
-const OVERRIDDEN_BY = { project: "The project's file", environment: "A PANDO_* variable", flag: "A command-line flag" };
+const OVERRIDDEN_BY = {
+  managed: "The managed file",
+  project: "The project's file",
+  environment: "A PANDO_* variable",
+  flag: "A command-line flag",
+};
 
 /** Saves a setting, and says so if something else overrides it. */
 export async function changeSetting(

@@ -21,7 +21,10 @@ const knowledge: Feature = {
     if (!prompt.trim()) return;
     const { retrieve, appendPassages } = await import("../../knowledge/enrichment");
     try {
-      appendPassages(session, await abortable(retrieve(session, prompt), signal));
+      let hits = await abortable(retrieve(session, prompt), signal);
+      if (remembrances.contextEnrichmentDecisionFilterEnabled || remembrances.memoryContextDecisionFilterEnabled)
+        hits = await (await import("../../context/decisions/relevance")).keepRelevant(session, prompt, hits, signal);
+      appendPassages(session, hits);
     } catch (error) {
       signal.throwIfAborted();
       session.project.log("warn", "the prompt goes without passages from the knowledge base", {

@@ -1,3 +1,55 @@
+import { pandoSetup } from "../../commands/setup/tool";
+import { decisionState, PICKED_PERSONA } from "../../context/decisions/state";
 import type { Feature } from "../../context/feature";
+import { applyLocks } from "../../context/locked";
+import type { Project } from "../../context/project";
+import { AUTO } from "../../protocol/settings/setup";
 
-export const setupFeatures: Feature[] = [];
+const selfService: Feature = { tools: () => [pandoSetup] };
+
+const locks: Feature = { afterDelivery: applyLocks };
+
+const decisions: Feature = {
+  async afterDelivery(session, delivered, signal) {
+    const { modelAutoMode: auto, personaAutoSelect, persona: usual } = session.project.settings;
+    const items = delivered.filter((item) => item.from === "user");
+    const { runtime = "native", model, persona } = session.state.config;
+    if (!items.length || session.parent || runtime !== "native") return;
+    session.use(decisionState).spentMs = 0;
+    if (auto.enabled && !model && (auto.selected ?? auto.defaultAuto))
+      session.append({ type: "configured", config: { model: AUTO } });
+    const wanted = {
+      model: auto.enabled && session.state.config.model === AUTO,
+      persona:
+        personaAutoSelect.enabled && !usual.active && (!persona || persona === session.state.values[PICKED_PERSONA]),
+    };
+    if (wanted.model || wanted.persona)
+      await (await import("../../context/decisions/route")).route(session, items, wanted, signal);
+  },
+};
+
+const loadTelemetry = async (project: Project) => (await import("../../context/telemetry")).telemetry(project);
+
+const diagnostics: Feature = {
+  afterTurn({ project, id, state }, { status, error }) {
+    const { runtime = "native", model } = state.config;
+    project.log("info", "turn ended", {
+      session: id,
+      status,
+      code: error?.code,
+      runtime,
+      model,
+      ms: Date.now() - state.turnStartedAt,
+    });
+  },
+  log(project, record) {
+    if (project.settings.telemetry.enabled)
+      void project.use(loadTelemetry).then(
+        (sink) => sink.add(record),
+        () => {},
+      );
+  },
+};
+
+/** Locks come after the decisions, whose choices they outrank. */
+export const setupFeatures: Feature[] = [selfService, decisions, locks, diagnostics];

@@ -1,4 +1,5 @@
 import { setTrust } from "../../config/trust";
+import { refuseLockedConfig } from "../../context/locked";
 import type { Project } from "../../context/project";
 import type { NewInboxItem } from "../../context/session";
 import { defaultMode } from "../../permissions/access";
@@ -42,13 +43,18 @@ export const handlers: Handlers<typeof sessionMethods> = {
     return { file };
   },
 
-  "session.create": ({ parent, ...config }, project) =>
-    configure(project, project.store.create(parent && project.store.get(parent).id), config),
+  "session.create"({ parent, ...config }, project) {
+    refuseLockedConfig(project, config, parent);
+    return configure(project, project.store.create(parent && project.store.get(parent).id), config);
+  },
 
   "session.list": (options, project) => project.store.list(options),
   "session.get": ({ session }, { store }) => store.get(session),
   "session.events": ({ session, afterSeq, limit }, { store }) => store.read(store.get(session).id, afterSeq, limit),
-  "session.configure": ({ session, ...config }, project) => configure(project, session, config),
+  "session.configure"({ session, ...config }, project) {
+    refuseLockedConfig(project, config, project.session(session).parent);
+    return configure(project, session, config);
+  },
 
   async "session.prompt"({ session: id, text, images, when, literal, data, attended }, project) {
     if (!text.trim() && !images.length) throw new PandoError("usage", "The message is empty.");

@@ -1,4 +1,13 @@
+import { prepare } from "../../commands/setup";
 import type { setupMethods } from "../../protocol/methods/setup";
 import type { Handlers } from "../handler";
 
-export const handlers: Handlers<typeof setupMethods> = {};
+export const handlers: Handlers<typeof setupMethods> = {
+  "setup.run": async ({ words, session }, project) => ({
+    text: await prepare(words).run({
+      project,
+      session: session ? project.session(session) : undefined,
+      signal: project.signal,
+    }),
+  }),
+};

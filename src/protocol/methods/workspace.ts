@@ -34,7 +34,7 @@ export interface SettingEntry extends SettingField {
   value?: unknown;
   /** What each file says, masked. Edit a list from here, since `value` may join both. Masked parts may be sent back. */
   saved: Partial<Record<SettingScope, unknown>>;
-  source: "default" | SettingScope | "environment" | "flag";
+  source: "default" | SettingScope | "environment" | "flag" | "managed";
   /** The keys of a new item, with paths relative to it, if `itemType` is `object`. */
   fields?: SettingField[];
   /** Why it cannot be changed, if so. */

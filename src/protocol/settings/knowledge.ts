@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { leavesProject, optional, section, setting, strings, wholeNumber } from "./setting";
+import { relevanceSettings } from "./setup";
 
 const remembrances = section(
   {
@@ -30,6 +31,7 @@ const remembrances = section(
       0.45,
       "The relevance that a passage needs to be added",
     ),
+    ...relevanceSettings,
     memoryDefaultTtlDays: setting(
       wholeNumber,
       180,

@@ -1,6 +1,33 @@
 import arg from "arg";
 import { messageOf, PandoError } from "../protocol/errors";
-import type { Flag, Flags, FlagValues } from "./command";
+
+export interface Flag {
+  description: string;
+  short?: string;
+  /** What its value is called in the help. A flag without one is a switch. */
+  value?: string;
+  choices?: readonly string[];
+  number?: true;
+  repeated?: true;
+  /** Other long names. */
+  aliases?: string[];
+  hidden?: true;
+}
+
+export type Flags = Record<string, Flag>;
+
+type ValueOf<F extends Flag> = F extends { choices: readonly (infer Choice)[] }
+  ? Choice
+  : F extends { number: true }
+    ? number
+    : F extends { value: string }
+      ? string
+      : boolean;
+
+/** Flags by their long names, without the dashes. */
+export type FlagValues<F extends Flags> = {
+  [Name in keyof F]?: F[Name] extends { repeated: true } ? ValueOf<F[Name]>[] : ValueOf<F[Name]>;
+};
 
 export const takesValue = (flag: Flag): boolean => Boolean(flag.value ?? flag.choices ?? flag.number);
 
@@ -41,3 +68,22 @@ export function parseFlags<F extends Flags>(flags: F, argv: string[]): { flags: 
       : new PandoError("usage", `${messageOf(error).replace(/^./, (first) => first.toUpperCase())}.`);
   }
 }
+
+const WIDEST_NAME = 30;
+
+/** A titled list of two columns, for help texts. */
+export function listing(title: string, rows: [string, string][]): string {
+  if (!rows.length) return "";
+  const width = Math.min(WIDEST_NAME, Math.max(...rows.map(([name]) => name.length)));
+  const line = ([name, text]: [string, string]) =>
+    `  ${name.length > width ? `${name}\n  ${" ".repeat(width)}` : name.padEnd(width)}  ${text}`;
+  return `${title}:\n${rows.map(line).join("\n")}`;
+}
+
+export const flagRows = (flags: Flags): [string, string][] =>
+  Object.entries(flags)
+    .filter(([, flag]) => !flag.hidden)
+    .map(([name, flag]) => [
+      `${flag.short ? `-${flag.short}, ` : "    "}--${name}${takesValue(flag) ? ` ${flag.value ?? flag.choices?.join("|") ?? "N"}` : ""}`,
+      flag.description + (flag.value && flag.choices ? ` (${flag.choices.join(", ")})` : ""),
+    ]);

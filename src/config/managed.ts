@@ -1,0 +1,60 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type * as v from "valibot";
+import type { Env } from "../platform/paths";
+import { PandoError } from "../protocol/errors";
+import { Settings } from "../protocol/settings";
+import { foldKey, isTable, shapeOf } from "../protocol/settings/shape";
+import { type Layer, merge } from "./layer";
+import type { Config } from "./load";
+
+const SYSTEM_FOLDER =
+  { darwin: "/Library/Application Support/Pando", win32: "C:\\ProgramData\\Pando" }[process.platform as string] ??
+  "/etc/pando";
+
+/** Weakest first. The variable can add a file, but not displace the system's. */
+export function managedFiles(env: Env): string[] {
+  const extra = env.PANDO_MANAGED_CONFIG;
+  if (extra && !existsSync(extra))
+    throw new PandoError("config", `PANDO_MANAGED_CONFIG names ${extra}, which does not exist.`);
+  const system = ["managed.toml", "managed.json"].map((name) => join(SYSTEM_FOLDER, name)).find(existsSync);
+  return [extra, system].filter((file): file is string => Boolean(file));
+}
+
+/** What a managed file locks: each key that it has, also an empty one, and all at or below the paths in its `Locked` list. */
+export function pathsOf(table: Layer, above: string[] = []): string[][] {
+  return Object.entries(table).flatMap(([key, value]) => {
+    const path = [...above, foldKey(key)];
+    if (path.join() === "locked") return [value].flat().map((each) => foldKey(String(each)).split("."));
+    return isTable(value) ? pathsOf(value, path) : [path];
+  });
+}
+
+const startsWith = (path: readonly string[], start: readonly string[]): boolean =>
+  start.length <= path.length && start.every((key, at) => foldKey(key) === foldKey(path[at]!));
+
+/** Takes the locked paths out of `base`, and lays the managed values over it. Lists that can only forbid still add up. */
+export function outrank(base: unknown, managed: Layer, locked: string[][]): unknown {
+  const without = (schema: v.GenericSchema, value: unknown, path: string[]): unknown => {
+    const shape = shapeOf(schema);
+    const isLocked = locked.some((lock) => startsWith(path, lock));
+    if (!isTable(value) || !(shape.entries || shape.item))
+      return isLocked && !(shape.merge === "append" && !shape.trust) ? undefined : value;
+    const kept = Object.entries(value)
+      .map(([key, child]) => [key, without(shape.entries?.[key] ?? shape.item!, child, [...path, key])])
+      .filter(([, child]) => child !== undefined);
+    return isLocked && !kept.length ? undefined : Object.fromEntries(kept);
+  };
+  return merge(Settings, without(Settings, base, []), managed);
+}
+
+/** Why a setting cannot be changed, if so. With `below`, a lock on any part of it counts. */
+export function whyLocked({ locks }: Pick<Config, "locks">, path: readonly string[], below = true): string | undefined {
+  const lock = locks.find((each) => startsWith(path, each.path) || (below && startsWith(each.path, path)));
+  return lock && `${path.join(".")} is managed by ${lock.file} and cannot be changed. Ask your administrator.`;
+}
+
+export function refuseLocked(config: Pick<Config, "locks">, path: readonly string[]): void {
+  const why = whyLocked(config, path);
+  if (why) throw new PandoError("locked", why);
+}
