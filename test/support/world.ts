@@ -56,6 +56,8 @@ export class World implements AsyncDisposable {
       TMPDIR: temp,
       PATH: process.env.PATH,
       LANG: "C.UTF-8",
+      // Whichever language servers are installed would add to the results of edits.
+      PANDO_LSP_AUTO_ACTIVATE: "false",
       ...agents,
       ...provider,
       ...env,
