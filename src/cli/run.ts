@@ -104,7 +104,8 @@ async function invoke(
     signal: control.signal,
     async engine(options) {
       const { Engine } = await import("../engine/engine");
-      return (engine ??= new Engine({ env, overrides, longLived: command.longLived, ...options }));
+      const { longLived, name } = command;
+      return (engine ??= new Engine({ env, overrides, longLived, frontEnd: name || "tui", ...options }));
     },
     async connect({ quiet } = {}) {
       const client = await (await invocation.engine()).connect(cwd);

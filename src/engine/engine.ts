@@ -12,6 +12,8 @@ export interface EngineOptions {
   overrides?: Layer;
   /** Whether projects start their background work (watching, indexing, connecting) when they open. */
   longLived?: boolean;
+  /** What other instances are told that this one is: `tui`, or the name of its command. */
+  frontEnd?: string;
 }
 
 /** Serves any number of projects. Disposing it ends their turns and every process that they started. */
@@ -50,7 +52,7 @@ export class Engine implements ProjectHost, AsyncDisposable {
     if (!statOf(root)?.isDirectory())
       throw new PandoError("usage", `${root} is not a folder. Check the working directory.`);
     const project = new EngineProject(root, await loadConfig(root, this.env, this.overrides), this);
-    if (this.options.longLived) project.startBackground();
+    if (this.options.longLived) project.startBackground(this.options.frontEnd ?? "engine");
     return project;
   }
 }

@@ -105,9 +105,9 @@ export class EngineProject implements Project, AsyncDisposable {
     );
   }
 
-  startBackground(): void {
+  startBackground(frontEnd: string): void {
     for (const feature of this.features) {
-      Promise.try(() => feature.startBackground?.(this)).catch((error: unknown) =>
+      Promise.try(() => feature.startBackground?.(this, frontEnd)).catch((error: unknown) =>
         this.log("error", "background work failed", { error: messageOf(error) }),
       );
     }

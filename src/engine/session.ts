@@ -123,6 +123,7 @@ export class EngineSession extends SessionLog implements Session, AsyncDisposabl
     running?.control.abort();
     this.append(...unread.map(({ id }): EventBody => ({ type: "inbox.withdrawn", id })));
     await running?.done;
+    for (const feature of this.project.features) await feature.afterInterrupt?.(this);
     return unread;
   }
 
