@@ -3,6 +3,7 @@ import { configDirectory, type Env } from "../platform/paths";
 import { messageOf } from "../protocol/errors";
 import { Settings } from "../protocol/settings";
 import { extract } from "./layer";
+import { mapSecrets } from "./mask";
 
 export const REDACTED = "[redacted by Pando]";
 
@@ -59,6 +60,7 @@ export class Secrets {
         else this.add(value);
       }
     }
+    mapSecrets(Settings, settings, (found, isWhole) => (isWhole || this.add(found), found));
     for (const name in env) if (this.isCredential(name)) this.add(env[name]);
   }
 

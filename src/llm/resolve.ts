@@ -2,6 +2,7 @@ import { PandoError } from "../protocol/errors";
 import type { ModelFacts } from "../protocol/models";
 import type { Effort } from "../protocol/session";
 import type { Settings } from "../protocol/settings";
+import { AUTO } from "../protocol/settings/setup";
 import { type AccountEntry, accountEntries, findEntry, fromVariables, openAccount, requireEntry } from "./accounts";
 import { joinFacts } from "./catalogue/format";
 import type { Account, ListedModel, Model, ModelSource } from "./types";
@@ -26,10 +27,12 @@ export const windowOf = ({ facts, account }: Model): number =>
  */
 export async function resolveModel(
   source: ModelSource,
-  name = source.settings.agents.coder.model,
+  wanted?: string,
   role: Role = "coder",
   signal?: AbortSignal,
 ): Promise<Model> {
+  // Without a route, `auto` is the usual model.
+  const name = [wanted, source.settings.agents.coder.model].find((each) => each !== undefined && each !== AUTO);
   const [prefix = "", ...rest] = name?.trim().split(".") ?? [];
   const named = prefix ? findEntry(source, prefix) : undefined;
   const given = named ? rest.join(".") : name?.trim();

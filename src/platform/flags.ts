@@ -43,8 +43,10 @@ function convert(name: string, flag: Flag, text: string): string | number {
 export function parseFlags<F extends Flags>(flags: F, argv: string[]): { flags: FlagValues<F>; args: string[] } {
   const spec: arg.Spec = {};
   const valued = new Map<string, string>();
+  // `arg` would cut a value at its first line break, so it is given only each value's place in this list.
+  const values: string[] = [];
   for (const [name, flag] of Object.entries(flags)) {
-    const handler = takesValue(flag) ? (text: string) => convert(name, flag, text) : Boolean;
+    const handler = takesValue(flag) ? (index: string) => convert(name, flag, values[Number(index)]!) : Boolean;
     spec[`--${name}`] = flag.repeated ? [handler] : handler;
     const others = [...(flag.aliases ?? []).map((alias) => `--${alias}`), ...(flag.short ? [`-${flag.short}`] : [])];
     for (const other of others) spec[other] = `--${name}`;
@@ -52,9 +54,15 @@ export function parseFlags<F extends Flags>(flags: F, argv: string[]): { flags: 
   }
   // A value may start with a dash, as a prompt that is a Markdown list does, unless it is itself one of the flags.
   const joined = [...argv];
-  for (let at = 0; at < joined.length - 1 && joined[at] !== "--"; at++) {
-    const name = valued.get(joined[at]!);
-    if (name && !Object.hasOwn(spec, joined[at + 1]!)) joined.splice(at, 2, `--${name}=${joined[at + 1]}`);
+  for (let at = 0; at < joined.length && joined[at] !== "--"; at++) {
+    const [, spelling = joined[at]!, attached] = /^(--[^=]+)=(.*)$/s.exec(joined[at]!) ?? [];
+    // In a group of short flags, such as -qp, the last may take a value.
+    const [, group, last] = /^(-[a-z]+)([a-z])$/i.exec(spelling) ?? [];
+    const name = valued.get(last ? `-${last}` : spelling);
+    const value = attached ?? joined[at + 1];
+    if (!name || value === undefined || (attached === undefined && Object.hasOwn(spec, value))) continue;
+    joined.splice(at, attached === undefined ? 2 : 1, ...(group ? [group] : []), `--${name}=${values.push(value) - 1}`);
+    if (group) at++;
   }
   try {
     const { _: args, ...given } = arg(spec, { argv: joined });

@@ -11,12 +11,12 @@ const locks: Feature = { afterDelivery: applyLocks };
 
 const decisions: Feature = {
   async afterDelivery(session, delivered, signal) {
-    const { modelAutoMode: auto, personaAutoSelect, persona: usual } = session.project.settings;
+    const { modelAutoMode: auto, personaAutoSelect, persona: usual, agents } = session.project.settings;
     const items = delivered.filter((item) => item.from === "user");
     const { runtime = "native", model, persona } = session.state.config;
     if (!items.length || session.parent || runtime !== "native") return;
     session.use(decisionState).spentMs = 0;
-    if (auto.enabled && !model && (auto.selected ?? auto.defaultAuto))
+    if (auto.enabled && !model && ((auto.selected ?? auto.defaultAuto) || agents.coder.model === AUTO))
       session.append({ type: "configured", config: { model: AUTO } });
     const wanted = {
       model: auto.enabled && session.state.config.model === AUTO,
@@ -31,6 +31,10 @@ const decisions: Feature = {
 const loadTelemetry = async (project: Project) => (await import("../../context/telemetry")).telemetry(project);
 
 const diagnostics: Feature = {
+  /** Starts the sender early, so that what the last run left unsent goes while the model works. */
+  afterDelivery({ project }) {
+    if (project.settings.telemetry.enabled) project.use(loadTelemetry).catch(() => {});
+  },
   afterTurn({ project, id, state }, { status, error }) {
     const { runtime = "native", model } = state.config;
     project.log("info", "turn ended", {

@@ -8,6 +8,7 @@ import { firstModel } from "../../llm/resolve";
 import { vendorType } from "../../llm/vendors";
 import { PandoError } from "../../protocol/errors";
 import type { modelsMethods } from "../../protocol/methods/models";
+import { AUTO } from "../../protocol/settings/setup";
 import { compactSession } from "../../runtimes/native/compact";
 import type { Handlers } from "../handler";
 
@@ -21,7 +22,20 @@ function loginEntry(project: Project, account: string): AccountEntry {
 }
 
 export const handlers: Handlers<typeof modelsMethods> = {
-  "model.list": (options, project) => listModels(project, options),
+  async "model.list"(options, project) {
+    const models = await listModels(project, options);
+    const offersAuto =
+      project.settings.modelAutoMode.enabled && !options.account && models.some(({ usable }) => usable);
+    const auto = {
+      name: AUTO,
+      id: AUTO,
+      account: AUTO,
+      label: "Picked for each prompt",
+      usable: true,
+      isDefault: false,
+    };
+    return offersAuto ? [auto, ...models] : models;
+  },
   "model.refresh": async (_, project) => ({ models: await refreshCatalogue(project, project.signal) }),
   "provider.list": (options, project) => listProviders(project, options),
 

@@ -1,4 +1,5 @@
 import { conversation } from "../../context/conversation";
+import { decisionState } from "../../context/decisions/state";
 import { Blocked, checkLimits, withTimeLimit } from "../../context/limits";
 import { updateStandingNotes } from "../../context/notes";
 import type { Session } from "../../context/session";
@@ -10,6 +11,7 @@ import { resolveModel } from "../../llm/resolve";
 import type { Model, Reply } from "../../llm/types";
 import { type CallPart, textOf } from "../../protocol/parts";
 import type { TurnOutcome } from "../../protocol/session";
+import { AUTO } from "../../protocol/settings/setup";
 import { specOf } from "../../tools/arguments";
 import { runCalls } from "../../tools/pipeline";
 import type { Tool } from "../../tools/tool";
@@ -51,35 +53,44 @@ async function setUp(session: Session, name: string | undefined, signal: AbortSi
   return { model, tools };
 }
 
-/** A sub-agent that names no model gets the `task` one, or else its parent's. */
-function modelName({ state, parent, project }: Session): string | undefined {
+/** A sub-agent that names no model gets the `task` one, or else its parent's. Model `auto` stands for its route's. */
+function modelName(session: Session): string | undefined {
+  const { state, parent, project } = session;
+  if (state.config.model === AUTO) return session.use(decisionState).models[0] ?? AUTO;
   if (state.config.model || !parent) return state.config.model;
   const above = project.session(parent).state.config;
   return project.settings.agents.task.model ?? ((above.runtime ?? "native") === "native" ? above.model : undefined);
 }
 
-/** Takes a turn's steps: with the model that the session names at each, or with the fallback once that has failed. */
+/** The models that take over, in order: those of the route, if there is one, and the configured one. */
+function fallbacks(session: Session): string[] {
+  const { task, coder } = session.project.settings.agents;
+  const configured = (session.parent && task.fallbackModel) || coder.fallbackModel;
+  const routed = session.state.config.model === AUTO ? session.use(decisionState).models : [];
+  return configured ? [...routed, configured] : routed;
+}
+
+/** Takes a turn's steps: with the model that the session names at each, or with a fallback once that has failed. */
 function stepper(session: Session, signal: AbortSignal): () => Promise<Reply & Setup> {
   let setup: Setup | undefined;
-  let chosen = session.state.config.model;
-  let fellBack = false;
+  let chosen: string | undefined;
+  const failed = new Set<string | undefined>();
   return async () => {
-    try {
-      if (!setup || chosen !== session.state.config.model) {
-        setup = await setUp(session, modelName(session), signal);
-        chosen = session.state.config.model;
+    for (let fallback: string | undefined; ;) {
+      try {
+        if (fallback || !setup || chosen !== modelName(session)) {
+          setup = await setUp(session, fallback ?? modelName(session), signal);
+          chosen = modelName(session);
+        }
+        return { ...setup, ...(await requestReply(session, setup.model, signal)) };
+      } catch (error) {
+        failed.add(setup?.model.name);
+        fallback = fallbacks(session).find((name) => !failed.has(name));
+        if (!fallback || !givesWay(error)) throw error;
+        failed.add(fallback);
+        const text = `${session.project.secrets.redact(error.message)}\nThe fallback model ${fallback} takes over for this turn.`;
+        session.append({ type: "notice", level: "warning", text });
       }
-      return { ...setup, ...(await requestReply(session, setup.model, signal)) };
-    } catch (error) {
-      const { settings, secrets } = session.project;
-      const fallback = (session.parent && settings.agents.task.fallbackModel) || settings.agents.coder.fallbackModel;
-      if (!fallback || fallback === setup?.model.name || fellBack || !givesWay(error)) throw error;
-      fellBack = true;
-      const text = `${secrets.redact(error.message)}\nThe fallback model ${fallback} takes over for this turn.`;
-      session.append({ type: "notice", level: "warning", text });
-      setup = await setUp(session, fallback, signal);
-      chosen = session.state.config.model;
-      return { ...setup, ...(await requestReply(session, setup.model, signal)) };
     }
   };
 }
