@@ -1,5 +1,8 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { join, resolve } from "node:path";
 import solidPlugin from "@opentui/solid/bun-plugin";
 import { buildWeb } from "./build-web";
+import { recordProfiles } from "./profile";
 
 export interface CompileOptions {
   outfile: string;
@@ -9,8 +12,20 @@ export interface CompileOptions {
   releaseUrl?: string;
 }
 
-/** Compiles one binary, and returns the files that went into it. */
-export async function compile({ outfile, target, releaseUrl = "" }: CompileOptions): Promise<string[]> {
+/** Compiles one binary, and returns the files that went into it. A first one, for this machine, is only profiled. */
+export async function compile(options: CompileOptions): Promise<string[]> {
+  // Not in the temporary folder, which may forbid running programs.
+  const scratch = resolve(mkdtempSync("node_modules/.pando-profile-"));
+  try {
+    const outfile = join(scratch, "pando");
+    await bundle({ outfile, releaseUrl: options.releaseUrl }, []);
+    return await bundle(options, await recordProfiles(outfile, scratch));
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+async function bundle({ outfile, target, releaseUrl = "" }: CompileOptions, profiles: string[]): Promise<string[]> {
   const webSources = await buildWeb();
   const { metafile } = await Bun.build({
     entrypoints: ["src/main.ts", "src/convert/worker.ts"],
@@ -28,11 +43,17 @@ export async function compile({ outfile, target, releaseUrl = "" }: CompileOptio
       "process.env.PANDO_BUILT_TELEMETRY_ENDPOINT": JSON.stringify(process.env.PANDO_BUILT_TELEMETRY_ENDPOINT ?? ""),
       "process.env.PANDO_BUILT_TELEMETRY_TOKEN": JSON.stringify(process.env.PANDO_BUILT_TELEMETRY_TOKEN ?? ""),
     },
-    // Otherwise the binary would run the bunfig.toml and read the .env of whatever folder it starts in.
     compile: {
       outfile,
       ...(target && { target }),
       assets: ["./dist-web"],
+      bytecodeOrder: profiles.length ? profiles : undefined,
+      // Start-up code runs once, and compiling it to machine code costs more than it saves. cli/run.ts lifts this.
+      jitPolicy: 30,
+      // A third smaller, but experimental: so only on the platform on which the tests run.
+      ...(profiles.length > 0 &&
+        (target ?? `bun-${process.platform}-${process.arch}`) === "bun-linux-x64" && { trim: true }),
+      // Otherwise the binary would run the bunfig.toml and read the .env of whatever folder it starts in.
       autoloadDotenv: false,
       autoloadBunfig: false,
     },

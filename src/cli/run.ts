@@ -9,11 +9,14 @@ import { mainCommand } from "./main-command";
 import { print, warn } from "./output";
 
 const SIGNALS = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const;
+const START_UP_MS = 1000;
 const SHUTDOWN_MS = 4000;
 const LEADING_FLAG = /^(-c|--cwd|--cd|-l|--log-file|--age-keys)$/;
 
 /** Runs a command line and returns its exit code. */
 export async function runCli(argv: string[]): Promise<number> {
+  // The binary starts with a reluctant JIT. Whatever is still running by now will gain from the usual one.
+  setTimeout(() => Bun.unsafe.setJITPolicy(1), START_UP_MS).unref();
   let hint = "pando --help";
   try {
     const { name, command, rest } = await findCommand(argv);
