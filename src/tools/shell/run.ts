@@ -1,6 +1,9 @@
+import { parse } from "node:path";
+import type { Project } from "../../context/project";
 import type { Session } from "../../context/session";
 import type { Sandbox } from "../../permissions/sandbox/sandbox";
 import { within } from "../../platform/async";
+import type { Env } from "../../platform/paths";
 import { endGroup, shellQuote, signalGroup } from "../../platform/process";
 import { guardGroup } from "../../platform/watchdog";
 import { toolError } from "../tool";
@@ -44,6 +47,25 @@ const leftovers = (_session: Session) => {
   return { groups, [Symbol.asyncDispose]: async () => void (await Promise.all([...groups].map(end))) };
 };
 
+type Launch = { command: string[]; env: Env };
+
+const startShell = ({ command, env }: Launch, cwd: string) =>
+  Bun.spawn(command, { cwd, env, detached: true, stdio: ["pipe", "pipe", "pipe"] });
+
+/** Starting bash takes longer than most commands, so each command leaves an unused shell waiting for the next. */
+const spareShell = ({ root }: Project) => {
+  let waiting: ReturnType<typeof startShell> | undefined;
+  return {
+    take() {
+      const shell = waiting;
+      waiting = undefined;
+      return shell && signalGroup(shell.pid, 0) ? shell : undefined;
+    },
+    prepare: (launch: Launch) => void (waiting ??= startShell(launch, parse(root).root)),
+    [Symbol.dispose]: () => waiting?.kill(),
+  };
+};
+
 /** Runs a command in a fresh shell, in a session of its own: it has no terminal, and can be ended with all its children. */
 export async function runShell(
   session: Session,
@@ -57,17 +79,13 @@ export async function runShell(
   const prelude = movesAway ? "trap 'pwd >&9' EXIT; exec 9>&2 2>&1" : "exec 2>&1";
   const run = `eval ${shellQuote(command)}`;
   const plain = { command: [program, "-s"], env: more ? { ...env, ...more } : env };
-  const launch = sandbox?.confine(plain.command, { cwd, env: plain.env }) ?? plain;
-  const child = Bun.spawn(launch.command, {
-    cwd,
-    env: launch.env,
-    detached: true,
-    stdio: ["pipe", "pipe", movesAway || sandbox ? "pipe" : "ignore"],
-  });
+  const spares = sandbox || more ? undefined : session.project.use(spareShell);
+  const child = spares?.take() ?? startShell(sandbox?.confine(plain.command, { cwd, env: plain.env }) ?? plain, cwd);
   const guard = guardGroup(child.pid);
   // The shell gets its script only now, so nothing can start unguarded. The braces make one that was cut short do nothing.
-  const script = `{ ${prelude} </dev/null; ${stdin === undefined ? run : `printf %s ${shellQuote(stdin)} | ${run}`}; exit; }\n`;
+  const script = `{ ${prelude} </dev/null; cd ${shellQuote(cwd)} || exit; unset OLDPWD; ${stdin === undefined ? run : `printf %s ${shellQuote(stdin)} | ${run}`}; exit; }\n`;
   void Promise.allSettled([Promise.try(() => child.stdin.write(script)), Promise.try(() => child.stdin.end())]);
+  spares?.prepare(plain);
 
   let listening = true;
   let lastCwd = "";
@@ -77,7 +95,7 @@ export async function runShell(
       for await (const bytes of child.stdout) if (listening) onOutput(bytes);
     })(),
     (async () => {
-      for await (const bytes of child.stderr ?? []) {
+      for await (const bytes of movesAway || sandbox ? child.stderr : []) {
         const text = Buffer.from(bytes).toString();
         // What is no path is the sandbox's complaint.
         if (text.startsWith("/") || !sandbox) lastCwd = text;
