@@ -36,7 +36,7 @@ export function executorContract({ runtime, world: makeWorld, flags = [], askToo
         { shell: "touch made.txt" },
         { text: "Wrote the note." },
       ]);
-      const done = await world.json(run('Write the note; it\'s "urgent" $HOME'));
+      const done = await world.json(run('Write the note; it\'s "urgent" $HOME\n- a second line'));
       expect(done).toMatchObject({ code: 0, ok: true, state: "completed", runtime, action: "exec", session: "job" });
       expect(done.summary).toMatchObject({
         last_agent_message: "Wrote the note.",
@@ -50,7 +50,7 @@ export function executorContract({ runtime, world: makeWorld, flags = [], askToo
       expect(await world.json(["status"])).toMatchObject({ code: 0, state: "completed", session: "job", alive: false });
       expect((await world.run(["logs", "--tail", "5"])).stdout).toContain("Wrote the note.");
       const { artifacts, record_path } = await world.json(["artifacts"]);
-      expect(readFileSync(artifacts.prompt_file, "utf8")).toBe('Write the note; it\'s "urgent" $HOME');
+      expect(readFileSync(artifacts.prompt_file, "utf8")).toBe('Write the note; it\'s "urgent" $HOME\n- a second line');
       expect(JSON.parse(readFileSync(record_path, "utf8"))).toMatchObject({ runtime, workspace: world.root });
 
       const requests = world.model.play([{ text: "Still there." }]);
@@ -61,7 +61,9 @@ export function executorContract({ runtime, world: makeWorld, flags = [], askToo
         changed_files: [],
         usage: { calls: 1 },
       });
-      expect(lastStep(requests)).toMatch(/it's \\"urgent\\" \$HOME[^]*Wrote the note[^]*Is it there\?/);
+      expect(lastStep(requests)).toMatch(
+        /it's \\"urgent\\" \$HOME\\n- a second line[^]*Wrote the note[^]*Is it there\?/,
+      );
       expect(resumed.record).toMatchObject({ model: done.record.model, permission: done.record.permission });
 
       const events = await (await world.client()).call("session.events", { session: done.record.session_id });
