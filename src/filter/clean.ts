@@ -1,5 +1,5 @@
-/** Control characters, other than tab and line feed. */
-export const CONTROL = /[\0-\x08\x0b-\x1f\x7f]/;
+import { isError } from "./signs";
+import { CONTROL } from "./sources";
 
 /** Text as a terminal would leave it: no escape sequences, and only the last state of a line that was redrawn. */
 export function cleanOutput(text: string): string {
@@ -9,9 +9,15 @@ export function cleanOutput(text: string): string {
   return drawn.replace(/[\0-\x08\x0b-\x1f\x7f]/g, "");
 }
 
-/** An error that a progress bar was drawn over stays. */
+/** An error that a progress bar was drawn over stays. Of a bar that counts errors, only the last state does. */
 function lastDrawn(line: string): string {
   if (!line.includes("\r")) return line;
   const states = line.split("\r").filter((state) => state.trim());
-  return states.filter((state, at) => at === states.length - 1 || /\b(error|fatal|warning):/i.test(state)).join("\n");
+  if (states.length < 2) return states.join("");
+  const kept = states.filter((state, at) => at === states.length - 1 || isError(state) || /\bwarning:/i.test(state));
+  // A message that names its severity is one of its own, whatever its numbers.
+  const kindOf = (state: string): string =>
+    /\b(?:error|fatal|warning):/i.test(state) ? state : state.replace(/\P{L}+/gu, "");
+  const lastOfKind = new Map(kept.map((state, at) => [kindOf(state), at]));
+  return kept.filter((state, at) => lastOfKind.get(kindOf(state)) === at).join("\n");
 }

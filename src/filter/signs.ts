@@ -2,7 +2,7 @@
 
 /** Stems of all that `isError` accepts: one quick scan finds the few lines worth a closer look. */
 export const TROUBLE_STEMS =
-  /err|fail|fatal|panic|exception|traceback|abort|assert|segm|sig[sabk]|denied|refused|not |n't |no such|unable|undefined|unresolved|unexpected|invalid|timed? ?out|mismatch|conflict|crash|critical|severe|corrupt|killed|missing|reject|exceeded|out of mem|deadlock|violat|broken|nok|[✗✘✕✖×❌●]|\*\*\* /gi;
+  /\b(?:err|fail|fatal|panic|traceback|abort|assert|segm|sig[sabk]|denied|refused|not |cannot|can't|couldn't|no such|unable|undefined|unresolved|unexpected|invalid|timed? ?out|mismatch|conflict|crash|critical|severe|corrupt|killed|missing|reject|exceeded|out of mem|deadlock|violat|broken|nok)|error|exception|[✗✘✕✖×❌●]|\*\*\* /gi;
 
 const HAS_STEM = new RegExp(TROUBLE_STEMS.source, "i");
 
@@ -41,8 +41,19 @@ export const isPass = (line: string): boolean =>
     ((PASS_LAST.test(line.slice(-40)) || PASS_INSIDE.test(line)) && !OVERRULES_PASS.test(line))) &&
   !RESULT.test(line);
 
-export const isError = (line: string): boolean =>
-  HAS_STEM.test(line) && (ERROR_MARK.test(line) || says(ERROR_WORD, line)) && !isPass(line);
+/** How a line that `isPass` accepts gives its verdict, without the numbers. */
+export const passMarkIn = (line: string): string =>
+  (PASS_FIRST.exec(line) ?? PASS_LAST.exec(line.slice(-40)))?.[0].replace(/[\d.\s]+|[mµn]?s\b/g, "") ?? "";
+
+/** It has the words or marks of an error, though they may be part of a name. */
+export const soundsWrong = (line: string): boolean =>
+  HAS_STEM.test(line) && (ERROR_MARK.test(line) || says(ERROR_WORD, line));
+
+export const isError = (line: string): boolean => soundsWrong(line) && !isPass(line);
+
+/** Where in a long line an error is first announced, or -1. */
+export const errorAt = (line: string): number =>
+  line.search(/Error:|Exception:|error:|ERROR\b|FATAL\b|FAILED\b|panic:/);
 
 export const isWarning = (line: string): boolean => /warn|deprec|⚠/i.test(line) && says(WARNING_WORD, line);
 

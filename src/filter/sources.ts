@@ -3,7 +3,9 @@ import { TRUSTED_WHOLE } from "../config/trust";
 import { statOf } from "../platform/files";
 import { type Env, resolvePath } from "../platform/paths";
 import type { Settings } from "../protocol/settings";
-import { CONTROL } from "./clean";
+
+/** Control characters, other than tab and line feed. */
+export const CONTROL = /[\0-\x08\x0b-\x1f\x7f]/;
 
 /** Below this, a notice of what was left out would cost about as much as a built-in filter could save. */
 export const SMALL_CHARS = 400;

@@ -220,3 +220,61 @@ describe("listings", () => {
       expect(text).toContain(`Change ${word(n)}\n  Because of ${word(n)}.\n src/${word(n)}.ts | 3+-`);
   });
 });
+
+describe("one line among many of its form", () => {
+  const STATUSES = [200, 200, 201, 204, 304, 404];
+
+  test.each([
+    ["is no number", (n) => `step ${n} loss=${n === 300 ? "nan" : (2 - n / 500).toFixed(4)}`],
+    ["is negative", (n) => `account ${n} holds ${n === 300 ? -4 : 100 + n}`],
+    ["is far larger", (n) => `INFO query ${n} took ${n === 300 ? 30412 : 3 + (n % 57)}ms`],
+    ["is a rare code among several", (n) => `GET /order/${n} ${n === 300 ? 500 : STATUSES[n % 6]}`],
+    ["sets it apart from other errors", (n) => `error: upload ${n} got status ${n === 300 ? 401 : 429}`],
+  ])("stays if its value %s", async (_, line) => {
+    const text = await filtered("./run", lines(600, line), 1);
+    expect(text).toContain(`${line(300)}\n`);
+    expect(text).not.toContain(`${line(200)}\n`);
+  });
+
+  test.each(["Passed argument is invalid", "write failed, but the server said: OK", "OK: 3 errors were ignored"])(
+    "stays if it only looks like a passed test: %s",
+    async (odd) => {
+      const output = lines(300, (n) => (n === 100 ? odd : `module_${n}: OK`));
+      expect(await filtered("./check", `${output}error: another\n`, 1)).toContain(odd);
+    },
+  );
+
+  test("stays if the command worked and they all fit on a page", async () => {
+    const output = lines(60, (n) => `user ${n} owes ${n * 37} EUR`);
+    expect(await filtered("python3 report.py", output)).toBe(output);
+  });
+});
+
+describe("an error stays", () => {
+  test("when a progress bar is drawn over it, but a bar that counts errors is given once", async () => {
+    const bar = (n) => `\rcopying ${n}/300, ${n >> 4} failed`;
+    const output = lines(300, (n) => bar(n) + (n === 100 ? " cannot read block" : "")).replaceAll("\n", "");
+    expect(await filtered("./copy", `${output}\n`, 1)).toBe(
+      "copying 100/300, 6 failed cannot read block\ncopying 299/300, 18 failed\n",
+    );
+  });
+
+  test("in the middle of a very long line", async () => {
+    const text = await filtered("./run", `${"x=1; ".repeat(3000)}TypeError: boom; ${"y=2; ".repeat(3000)}\n`, 1);
+    expect(text).toContain("TypeError: boom");
+    expect(text.length).toBeLessThan(5000);
+  });
+
+  test("whole when a failed TAP test quotes passed ones", async () => {
+    const report = "not ok 61 - report\n  ---\n  error: |-\n    ok 1 - alpha\n\n    ok 2 - beta\n  ...\n";
+    expect(await filtered("node --test", lines(60, (n) => `ok ${n + 1} - case`) + report, 1)).toContain(report);
+  });
+
+  test("with its place in the usual form when a wrapper has changed that of tsc", async () => {
+    const noise = `\n${" ".repeat(9)}${"~".repeat(200)}\n`;
+    const output = `  src/a.ts (4, 10): error TS2322: Wrong.${noise}[types] b.tsx(7) - TS2304: Unknown.${noise}`;
+    expect(await filtered("tsc", output, 2)).toStartWith(
+      "  src/a.ts:4:10: error TS2322: Wrong.\n[types] b.tsx:7: TS2304: Unknown.\n",
+    );
+  });
+});

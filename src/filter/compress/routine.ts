@@ -1,7 +1,8 @@
-import { isError, isPass, isResult, isWarning, locationIn } from "../signs";
+import { isError, isPass, isResult, isWarning, locationIn, passMarkIn, soundsWrong } from "../signs";
 import { isBlank, type Tally } from "../stage";
+import { outliers, tallyOf, wordsOf } from "./outliers";
 import { findSteps } from "./steps";
-import { FEWEST_ALIKE, findTemplates, tallyOf } from "./templates";
+import { FEWEST_ALIKE, findTemplates } from "./templates";
 
 /** Lines around a diagnostic that may be part of its report. */
 const NEAR = { before: 3, after: 12 };
@@ -13,12 +14,24 @@ const MOST_ALIKE_ERRORS = 40;
 const ACTIVITY =
   /\d ?(?:\/|of) ?\d|\d%|\d\d:\d\d:\d\d|\b(?:INFO|DEBUG|TRACE|info|debug|verbose|GET|POST)\b|^[^a-z]{0,30}(?:\S+ )?(?:[A-Z]?[a-z]{2,}(?:ing|ed)|Built|Wrote)\b|^ok\s|\.\.\.| -c /;
 /** Lines of any other form may be findings or data, so it takes many in a row before some are left out. */
-const OTHER = { fewest: 30, shown: 10, stretch: 8 };
+const OTHER = { fewest: 30, fewestChars: 4000, shown: 10, stretch: 8 };
 /** The last line of a stretch this long stays, to show where it got to. */
 const LONG_STRETCH = 20;
 
 type Role = "blank" | "pass" | "step" | "error" | "located" | "kept" | "warning" | "plain";
 type Zone = "detail" | "near" | undefined;
+
+/** A passed test may have any name. But an alarming line that is built unlike the other passes only looks like one. */
+function falsePasses(lines: string[], passes: number[]): number[] {
+  const alarming = passes.filter((at) => soundsWrong(lines[at]!));
+  if (!alarming.length) return [];
+  const lengthOf = (at: number): string => String(wordsOf(lines[at]!).length);
+  const marks = tallyOf(passes.map((at) => passMarkIn(lines[at]!)));
+  const [usualLength] = [...tallyOf(passes.map(lengthOf))].find(([, count]) => count > 0.95 * passes.length) ?? [];
+  return alarming.filter(
+    (at) => marks.get(passMarkIn(lines[at]!))! < FEWEST_ALIKE || (usualLength && lengthOf(at) !== usualLength),
+  );
+}
 
 function rolesOf(lines: string[]): Role[] {
   const locations = lines.map((line) => locationIn(line) ?? "");
@@ -34,6 +47,8 @@ function rolesOf(lines: string[]): Role[] {
     if (locations[at] && uses.get(locations[at])! < 2 * FEWEST_ALIKE) return "located";
     return isWarning(line) ? "warning" : "plain";
   });
+  const passes = [...roles.keys()].filter((at) => roles[at] === "pass");
+  for (const at of falsePasses(lines, passes)) roles[at] = "kept";
   const steps = findSteps(lines);
   // If most of them are errors or findings, this is the list of what went wrong.
   if (steps.filter((at) => roles[at] === "plain").length < steps.length / 2) return roles;
@@ -83,6 +98,8 @@ function routineLines(lines: string[], roles: Role[], failed: boolean): Map<numb
     const isWarnings = roles[members[0]!] === "warning";
     const isNoise = isWarnings ? !failed : ACTIVITY.test(lines[members[0]!]!.slice(0, 300));
     if (!isNoise && loose.length < OTHER.fewest) continue;
+    // What a command that worked has to say in a page or so is probably its answer.
+    if (!isNoise && !failed && loose.reduce((sum, at) => sum + lines[at]!.length, 0) < OTHER.fewestChars) continue;
     const unexplained = failed && !errors.length;
     const shown = isNoise ? (isWarnings ? 3 : 1) : OTHER.shown * (unexplained ? 5 : 1);
     // The step before an error may be the one that it came from.
@@ -90,8 +107,12 @@ function routineLines(lines: string[], roles: Role[], failed: boolean): Map<numb
   }
 
   const bare = errors.filter((at) => zones[at + 1] !== "detail" && !locationIn(lines[at]!));
-  for (const alike of Map.groupBy(bare, (at) => lines[at]!.replace(/\d+/g, "")).values())
-    for (const at of alike.slice(MOST_ALIKE_ERRORS, -1)) routine.set(at, true);
+  for (const alike of Map.groupBy(bare, (at) => lines[at]!.replace(/\d+/g, "")).values()) {
+    if (alike.length <= MOST_ALIKE_ERRORS) continue;
+    const odd = outliers(alike.map((at) => wordsOf(lines[at]!)));
+    for (let index = MOST_ALIKE_ERRORS; index < alike.length - 1; index++)
+      if (!odd.has(index)) routine.set(alike[index]!, true);
+  }
   for (const at of errors) if (lines[at] === lines[at - 1] && lines[at] === lines[at + 1]) routine.set(at, true);
   routine.delete(roles.findLastIndex((role) => role !== "blank"));
   return routine;

@@ -1,7 +1,8 @@
+import { outliers, tallyOf, wordsOf } from "./outliers";
+
 /** Fewer lines of one form are not routine. */
 export const FEWEST_ALIKE = 6;
 
-const MOST_WORDS = 60;
 /** Numbers, paths, qualified names and identifiers differ from line to line. */
 const VARIABLE = /[\d/\\@_]|\w(?:\.|::|#)\w|[a-z][A-Z]/;
 /** Bars, dots and percentages, and nothing else. */
@@ -12,28 +13,6 @@ export interface Template {
   members: number[];
   /** Those with a value that hardly any other has in that place, such as one status 503 among 200s. */
   odd: Set<number>;
-}
-
-const wordsOf = (line: string): string[] => line.trim().split(/\s+/, MOST_WORDS);
-
-export function tallyOf(values: Iterable<string>, counts = new Map<string, number>()): Map<string, number> {
-  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
-  return counts;
-}
-
-function oddOnes(members: number[], words: Map<number, string[]>): Set<number> {
-  const odd = new Set<number>();
-  const rare = Math.floor(members.length / 12);
-  const width = words.get(members[0]!)!.length;
-  for (let place = 0; rare && place < width; place++) {
-    const values = members.map((at) => words.get(at)![place] ?? "");
-    const counts = tallyOf(values);
-    // A clock or a stopwatch may tick over at any line.
-    if (counts.size === 1 || counts.size > 4 || /\d:\d|\d\.\d|\d[mµn]?s\b/.test(values[0]!)) continue;
-    for (const [index, value] of values.entries())
-      if (counts.get(value)! <= Math.min(rare, 10)) odd.add(members[index]!);
-  }
-  return odd;
 }
 
 /**
@@ -65,7 +44,8 @@ export function findTemplates(lines: string[], candidates: number[]): Template[]
     };
     for (const [form, members] of Map.groupBy([...words.keys()], formOf)) {
       if (!form || members.length < FEWEST_ALIKE) continue;
-      templates.push({ members, odd: oddOnes(members, words) });
+      const odd = [...outliers(members.map((at) => words.get(at)!))].map((index) => members[index]!);
+      templates.push({ members, odd: new Set(odd) });
       for (const at of members) words.delete(at);
     }
   }

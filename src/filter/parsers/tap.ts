@@ -1,5 +1,5 @@
 import type { Parser } from ".";
-import { without } from "../stage";
+import { isBlank, without } from "../stage";
 
 const PASSED = /^\s*ok \d+\b(?!.*# *(?:SKIP|TODO))/i;
 
@@ -11,6 +11,9 @@ export const tap: Parser = {
   start(tally) {
     /** The indentation of a passed test's YAML block, while inside one. */
     let block: string | undefined;
+    /** The same for a failed test's, which may quote anything. */
+    let report: string | undefined;
+    let afterFailure = false;
     let afterPass = false;
     let lastFailed = false;
     const isNoise = (line: string, next: string): boolean => {
@@ -18,9 +21,15 @@ export const tap: Parser = {
         if (line === `${block}...`) block = undefined;
         return true;
       }
-      block = afterPass ? /^(\s+)---$/.exec(line)?.[1] : undefined;
+      if (report !== undefined && (line.startsWith(report) || isBlank(line))) {
+        if (line === `${report}...`) report = undefined;
+        return false;
+      }
+      const opened = afterPass || afterFailure ? /^(\s+)---$/.exec(line)?.[1] : undefined;
+      [block, report] = afterPass ? [opened, undefined] : [undefined, opened];
+      afterFailure = /^\s*not ok\b/.test(line);
       afterPass = PASSED.test(line);
-      lastFailed = !afterPass && (lastFailed || /^\s*not ok\b/.test(line));
+      lastFailed = !afterPass && (lastFailed || afterFailure);
       // A comment heads the next test, unless it explains the one that just failed.
       const isHeading = (lastFailed ? /^\s*# Subtest: / : /^\s*# (?! |tests |pass |fail |Looks like )/).test(line);
       return afterPass || block !== undefined || (isHeading && PASSED.test(next));

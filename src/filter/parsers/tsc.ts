@@ -2,6 +2,9 @@ import type { Parser } from ".";
 import { isBlank, without } from "../stage";
 
 const DIAGNOSTIC = /^(\S.*?)(?:\((\d+),(\d+)\):|:(\d+):(\d+) -) (error|warning) (TS\d+: .*)$/;
+/** The second tier: a place and a code, in whatever form a wrapper or another version has put them. */
+const PLACE = /(?<=\.(?:[cm]?[jt]sx?|vue|svelte|json)) ?(?:\((\d+)(?:, ?(\d+))?\)|:(\d+)(?::(\d+))?)[\s:-]*/;
+const CODE = /\bTS\d{4,5}\b/;
 /** What `--pretty` adds that the messages already say: underlines, and a table of files. */
 const DECORATION = /^ +~+$|^Errors {2}Files$|^ +\d+ {2}\S+:\d+$/;
 
@@ -14,9 +17,11 @@ export const tsc: Parser = {
   start(tally) {
     let inReport = false;
     const rewrite = (line: string): string => {
-      const found = line.includes(" TS") ? DIAGNOSTIC.exec(line) : null;
-      if (!found) return line;
+      if (!line.includes("TS") || !CODE.test(line)) return line;
       inReport = true;
+      const found = DIAGNOSTIC.exec(line);
+      if (!found)
+        return line.replace(PLACE, (_, ...parts: string[]) => `:${parts.slice(0, 4).filter(Boolean).join(":")}: `);
       return `${found[1]}:${found[2] ?? found[4]}:${found[3] ?? found[5]}: ${found[6]} ${found[7]}`;
     };
     return {
