@@ -11,7 +11,7 @@ import type { Invocation } from "./command";
 import { isTerminal, print, table, warn, writeStderr } from "./output";
 
 interface ConvertInvocation extends Pick<Invocation, "args" | "cwd" | "signal"> {
-  flags: { output?: string; format?: string; "list-formats"?: boolean };
+  flags: { output?: string; format?: string; encoding?: string; "list-formats"?: boolean };
 }
 
 const FIRST_REPORT_MS = 1000;
@@ -36,6 +36,17 @@ function progressOf(name: string): { report: Progress } & Disposable {
       if (live && shown) writeStderr("\r\x1b[K");
     },
   };
+}
+
+function encodingNamed(label: string): string {
+  try {
+    return new TextDecoder(label as Bun.Encoding).encoding;
+  } catch {
+    throw new PandoError(
+      "usage",
+      `There is no encoding "${label}". Use a name that browsers know, such as windows-1252, shift_jis, gbk or euc-kr.`,
+    );
+  }
 }
 
 async function sourceOf(input: string, { cwd, signal }: ConvertInvocation): Promise<Source> {
@@ -65,6 +76,7 @@ export async function runConvert(invocation: ConvertInvocation): Promise<void> {
   const format = flags.format?.replace(/^\./, "").toLowerCase();
   if (format && !FORMATS.some(({ extensions }) => extensions.includes(format)))
     throw new PandoError("usage", `There is no format "${flags.format}"; --list-formats names them.`);
+  const encoding = flags.encoding && encodingNamed(flags.encoding);
   const output = flags.output && flags.output !== "-" ? resolve(cwd, flags.output) : undefined;
   if (output && realPath(output) === realPath(resolve(cwd, input)))
     throw new PandoError("usage", `-o ${flags.output} would overwrite the document. Name another file.`);
@@ -72,11 +84,15 @@ export async function runConvert(invocation: ConvertInvocation): Promise<void> {
   let result;
   {
     using progress = progressOf(input);
-    result = await convert({ ...(await sourceOf(input, invocation)), format }, { signal, onProgress: progress.report });
+    result = await convert(
+      { ...(await sourceOf(input, invocation)), format, encoding },
+      { signal, onProgress: progress.report },
+    );
   }
   const promised = formatOf(input)?.name;
   if (promised && !format && promised !== result.format)
     warn(`${input} is not ${promised}, whatever its name says. It was read as ${result.format}.`);
+  if (result.warning) warn(`${input}: ${result.warning}`);
   if (!result.markdown) warn(`${input} holds no text.`);
   if (!output) return void (result.markdown && print(result.markdown));
   try {

@@ -32,10 +32,11 @@ export const describeWanted = (wanted: KbWanted[]): string =>
     .map(({ concept, count, linkedFrom }) => listed(`${concept}, wanted by ${plural(count, "document")}`, linkedFrom))
     .join("\n") || "No concepts are wanted.";
 
-function describeHit({ path, excerpt, tags, updatedAt, outdated, links, backlinks }: KbHit): string {
+function describeHit({ path, excerpt, tags, metadata, updatedAt, outdated, links, backlinks }: KbHit): string {
   const facts = [
     new Date(updatedAt).toISOString().slice(0, 10),
     outdated && "outdated",
+    "source_warning" in metadata && "encoding guessed",
     listed("tags", tags),
     links && plural(links, "link"),
     backlinks && plural(backlinks, "backlink"),

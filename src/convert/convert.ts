@@ -68,6 +68,10 @@ export async function convert(source: Source, options?: ConvertOptions): Promise
   return await converter.convert(source, options);
 }
 
+/** For a reader that has no other channel for a warning. */
+export const withWarning = ({ markdown, warning }: Converted): string =>
+  warning ? `[${warning}]\n${markdown}` : markdown;
+
 /** `name` is what messages call the file. */
 export async function readSource(path: string, name: string): Promise<Source> {
   try {

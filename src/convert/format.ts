@@ -10,7 +10,12 @@ export interface Source {
   url?: string;
   /** An extension to go by instead of its name's. */
   format?: string;
+  /** What the user says its text is encoded in. It outranks what the file and the server say. */
+  encoding?: string;
 }
+
+/** Gets what the reader should know about a result that may be wrong. */
+export type Warn = (warning: string) => void;
 
 /** Pages, slides, sheets or chapters. */
 export type Progress = (done: number, total: number) => void;
@@ -24,7 +29,7 @@ export interface Format {
   binary?: true;
   /** Past this size, its conversion would take too much memory. */
   mostBytes?: number;
-  load(): Promise<{ toMarkdown(source: Source, progress: Progress): Promise<string> }>;
+  load(): Promise<{ toMarkdown(source: Source, progress: Progress, warn: Warn): Promise<string> }>;
 }
 
 const workbook = () => import("./formats/workbook");
@@ -131,6 +136,10 @@ export function formatOf(name: string, contentType?: string): Format | undefined
     ) ?? FORMATS.find((format) => format.extensions.includes(extension))
   );
 }
+
+/** Whether an OLE container, as old Office files are, has a stream of this name. */
+export const hasStream = (bytes: Uint8Array, name: string): boolean =>
+  Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).includes(`${name}\0`, 0, "utf16le");
 
 /** The kind of binary file that the first bytes show. */
 export function signatureOf(bytes: Uint8Array): "pdf" | "zip" | "ole" | undefined {

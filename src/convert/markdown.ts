@@ -49,6 +49,10 @@ export function image(description: string | undefined, url?: string): string {
 }
 
 /** A piece of a paragraph that is already Markdown. */
+/** Otherwise 10² would read as 102. A link or a mark such as `[1]` or `®` stands apart by itself. */
+export const superscript = (text: string): string =>
+  /^[(+−–-]?[\p{L}\p{N}][^\n]*$/u.test(text) ? `<sup>${text}</sup>` : text;
+
 export interface Span {
   text: string;
   bold?: boolean;

@@ -1,6 +1,6 @@
 import { messageOf, PandoError } from "../protocol/errors";
 import type { Converted } from "../protocol/methods/knowledge";
-import { type Format, formatOf, FORMATS, type Progress, signatureOf, type Source } from "./format";
+import { type Format, formatOf, FORMATS, hasStream, type Progress, signatureOf, type Source } from "./format";
 import { overLimit, unreadable } from "./limits";
 import { head } from "./text";
 
@@ -17,10 +17,8 @@ async function containerFormat(bytes: Uint8Array): Promise<string | undefined> {
     return found?.[1];
   }
   if (signature !== "ole") return signature;
-  const hasStream = (name: string) =>
-    Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).includes(`${name}\0`, 0, "utf16le");
-  if (hasStream("EncryptedPackage")) throw unreadable("is encrypted. Save a copy without its password.");
-  if (hasStream("WordDocument") || hasStream("PowerPoint Document"))
+  if (hasStream(bytes, "EncryptedPackage")) throw unreadable("is encrypted. Save a copy without its password.");
+  if (hasStream(bytes, "WordDocument") || hasStream(bytes, "PowerPoint Document"))
     throw unreadable("is in an old Office format. Save it as .docx or .pptx.");
   return "xls";
 }
@@ -63,9 +61,13 @@ async function identify({ bytes, name, contentType, format }: Source): Promise<F
 /** Converts in the calling thread. */
 export async function convertHere(source: Source, progress: Progress): Promise<Converted> {
   try {
-    const { name, mostBytes = Infinity, load } = await identify(source);
+    const { name, binary, mostBytes = Infinity, load } = await identify(source);
     if (source.bytes.length > mostBytes) throw overLimit(source.name, mostBytes);
-    return { markdown: (await (await load()).toMarkdown(source, progress)).toWellFormed(), format: name };
+    if (binary && source.encoding)
+      throw new PandoError("usage", `${source.name} is ${name}, which states its own encoding. Leave out --encoding.`);
+    let warning: string | undefined;
+    const markdown = await (await load()).toMarkdown(source, progress, (text) => (warning = text));
+    return { markdown: markdown.toWellFormed(), format: name, warning };
   } catch (error) {
     if (error instanceof PandoError && error.code !== "unreadable") throw error;
     const problem =

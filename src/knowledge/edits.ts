@@ -7,7 +7,7 @@ import { contentHash } from "../platform/ids";
 import { messageOf, PandoError } from "../protocol/errors";
 import type { KbAdded } from "../protocol/methods/knowledge";
 import { isMarkdown } from "./folder";
-import { type Fields, splitFrontMatter, withFields } from "./front-matter";
+import { type Fields, parseFrontMatter, withFields } from "./front-matter";
 import { MOST_TEXT_BYTES } from "./indexer";
 import type { KnowledgeBase } from "./knowledge-base";
 import { MEMORY_FOLDER } from "./parse";
@@ -53,11 +53,11 @@ function existing(path: string, text: string | null): string {
 /** The file's front matter stays, under that of `content`, under `metadata` and `tags`. */
 export function addDocument(base: KnowledgeBase, { path, content, tags, metadata }: NewDocument): Edit {
   if (Buffer.byteLength(content) > MOST_TEXT_BYTES) throw overLimit("The content", MOST_TEXT_BYTES);
-  const given = splitFrontMatter(content);
+  const given = parseFrontMatter(content);
   return {
     path: markdownPath(base, path),
     change(before) {
-      const old = splitFrontMatter(before ?? "");
+      const old = parseFrontMatter(before ?? "");
       const now = new Date().toISOString();
       const text = old.yaml
         ? before!.slice(0, before!.length - old.body.length).replace(/(?<!\n)$/, "\n") + given.body

@@ -1,9 +1,9 @@
+import { cutFrontMatter } from "../platform/front-matter";
 import { PandoError } from "../protocol/errors";
 import { isTable } from "../protocol/settings/shape";
 
 export type Fields = Record<string, unknown>;
 
-const FRONT_MATTER = /^\ufeff?---[ \t]*\r?\n((?:.*\r?\n)*?)(?:---|\.\.\.)[ \t]*(?:\r?\n|$)/;
 const MOST_CHARS = 100_000;
 
 function parseYaml(yaml: string): Fields | undefined {
@@ -22,12 +22,10 @@ function parseYaml(yaml: string): Fields | undefined {
 }
 
 /** Front matter that is not a YAML table counts as part of the body, so that nothing in it is lost. */
-export function splitFrontMatter(text: string): { yaml: string; fields: Fields; body: string } {
-  const match = FRONT_MATTER.exec(text.slice(0, MOST_CHARS));
-  const fields = match && parseYaml(match[1]!);
-  return match && fields
-    ? { yaml: match[1]!, fields, body: text.slice(match[0].length) }
-    : { yaml: "", fields: {}, body: text };
+export function parseFrontMatter(text: string): { yaml: string; fields: Fields; body: string } {
+  const parts = cutFrontMatter(text);
+  const fields = parts && parts.yaml.length < MOST_CHARS && parseYaml(parts.yaml);
+  return parts && fields ? { ...parts, fields } : { yaml: "", fields: {}, body: text };
 }
 
 /** A field, in whatever letter case it is written. */
@@ -45,7 +43,7 @@ const keyOf = (entry: string): string | undefined =>
 
 /** Sets fields, or removes those set to undefined. All other lines, comments too, stay as they are written. */
 export function withFields(text: string, changes: Fields): string {
-  const { yaml, fields, body } = splitFrontMatter(text);
+  const { yaml, fields, body } = parseFrontMatter(text);
   const newline = /\r?\n/.exec(text)?.[0] ?? "\n";
   const entries = yaml.split(/^(?=[^\s-])/m);
   const expected = { ...fields };

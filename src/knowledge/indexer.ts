@@ -17,6 +17,12 @@ const SLICE_MS = 8;
 
 export type Counts = Pick<KbIndexReport, "scanned" | "added" | "updated" | "unchanged" | "deleted">;
 
+async function markdownIn(bytes: Uint8Array): Promise<{ markdown: string; warning?: string }> {
+  let warning: string | undefined;
+  const markdown = await decode(bytes, undefined, { warn: (text) => (warning = text) });
+  return { markdown, warning };
+}
+
 /** Gathers writes into short transactions, and lets the rest of the process run between them. */
 class Batch {
   private writes: (() => void)[] = [];
@@ -103,7 +109,7 @@ export class Indexer {
           continue;
         }
         const content = isMarkdown(path)
-          ? { markdown: await decode(bytes) }
+          ? await markdownIn(bytes)
           : await converter.convert({ bytes, name: path }, { signal: this.signal });
         const parsed = parseDocument({ ...content, path, modifiedAt: Math.round(stat.mtimeMs) }, this.settings);
         batch.add(() => this.store(state, parsed));

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { oneLine } from "../client/text";
 import type { KbSettings } from "../protocol/settings/knowledge";
 import type { Parsed } from "./catalog";
-import { fieldOf, listOf, splitFrontMatter } from "./front-matter";
+import { fieldOf, listOf, parseFrontMatter } from "./front-matter";
 import { passagesOf } from "./passages";
 import { linksIn } from "./wiki-links";
 
@@ -15,6 +15,7 @@ interface Read {
   markdown: string;
   /** What it was converted from, if it was. */
   format?: string;
+  warning?: string;
   modifiedAt: number;
 }
 
@@ -22,11 +23,11 @@ interface Read {
 const timeOf = (value: unknown): number | undefined =>
   (typeof value === "string" && /^\d{4}[-/]/.test(value) && Date.parse(value)) || undefined;
 
-export function parseDocument({ path, markdown, format, modifiedAt }: Read, settings: KbSettings): Parsed {
+export function parseDocument({ path, markdown, format, warning, modifiedAt }: Read, settings: KbSettings): Parsed {
   const text = markdown.replace(/\r\n?/g, "\n");
   const { fields, body } = format
     ? { fields: { source_path: path, source_format: format, converted: true }, body: text }
-    : splitFrontMatter(text);
+    : parseFrontMatter(text);
   const titled = listOf([fieldOf(fields, "title")])[0] ?? /^\s*#{1,6} +(.+)/.exec(body)?.[1];
   const title = oneLine(titled ?? basename(path).replace(/\.\w+$/, ""), 200);
   const passages = passagesOf(body, settings.chunkSize, settings.chunkOverlap);
@@ -36,7 +37,7 @@ export function parseDocument({ path, markdown, format, modifiedAt }: Read, sett
     path,
     title,
     body,
-    metadata: fields,
+    metadata: warning ? { ...fields, source_warning: warning } : fields,
     tags: listOf(fieldOf(fields, "tags", "tag")),
     aliases: listOf(fieldOf(fields, "aliases", "alias")),
     outdated: /^(true|yes)$/i.test(String(fieldOf(fields, "outdated"))),

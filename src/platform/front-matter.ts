@@ -11,19 +11,31 @@ function valueOf(written: string): string | undefined {
   }
 }
 
+const OPENING = /^\ufeff?---[ \t]*(?:\r?\n|$)/;
+const CLOSING = /^(?:---|\.\.\.)[ \t]*(?:\r?\n|$)/m;
+
+/** Parts front matter from the body, and leaves both as they are written. Undefined if it is not opened and closed. */
+export function cutFrontMatter(text: string): { yaml: string; body: string } | undefined {
+  const rest = text.replace(OPENING, "");
+  const closing = rest.length < text.length ? CLOSING.exec(rest) : null;
+  return closing
+    ? { yaml: rest.slice(0, closing.index), body: rest.slice(closing.index + closing[0].length) }
+    : undefined;
+}
+
 /**
- * Parts the `key: value` lines between `---` lines from the rest of a command, skill or persona file. Keys come in lower
+ * Reads the `key: value` lines between `---` lines, and the rest, of a command, skill or persona file. Keys come in lower
  * case and the body with LF line ends. If the front matter is broken, the error's message starts with `line N:`.
  */
 export function splitFrontMatter(text: string): { fields: Record<string, string>; body: string } {
-  const lines = text.replace(/^\ufeff/, "").split(/\r?\n/);
-  if (lines[0]!.trimEnd() !== "---") return { fields: {}, body: lines.join("\n") };
-  const broken = (at: number, problem: string) => new PandoError("config", `line ${at + 1}: ${problem}`);
-  const end = lines.findIndex((line, at) => at > 0 && line.trimEnd() === "---");
-  if (end < 0) throw broken(0, "the front matter has no closing ---");
+  const plain = text.replace(/^\ufeff/, "").replaceAll("\r\n", "\n");
+  if (!OPENING.test(plain)) return { fields: {}, body: plain };
+  const broken = (at: number, problem: string) => new PandoError("config", `line ${at}: ${problem}`);
+  const parts = cutFrontMatter(plain);
+  if (!parts) throw broken(1, "the front matter has no closing ---");
   const entries: { at: number; key: string; written: string }[] = [];
-  for (let at = 1; at < end; at++) {
-    const line = lines[at]!;
+  for (const [index, line] of parts.yaml.split("\n").slice(0, -1).entries()) {
+    const at = index + 2;
     const [, key, written] = /^(\w[\w.-]*) *:(.*)$/s.exec(line) ?? [];
     if (key) entries.push({ at, key: key.toLowerCase(), written: written! });
     else if (entries.length && /^(\s|- |$)/.test(line)) entries.at(-1)!.written += `\n${line}`;
@@ -34,5 +46,5 @@ export function splitFrontMatter(text: string): { fields: Record<string, string>
     if (value === undefined) throw broken(at, `the value of ${key} is not valid YAML`);
     return [key, value];
   });
-  return { fields: Object.fromEntries(fields), body: lines.slice(end + 1).join("\n") };
+  return { fields: Object.fromEntries(fields), body: parts.body };
 }

@@ -172,3 +172,21 @@ test("the conversion method takes an upload or a project file, and no file outsi
   });
   await expect(call("convert.document", { path: "../outside.docx" })).rejects.toThrow("outside the project");
 });
+
+test("whoever reads text in a guessed encoding is told, and the user can name the right one", async () => {
+  const table = Buffer.from("612c620a936392862c33300a", "hex");
+  await using world = new World({
+    files: { "a.csv": table, "kb/a.csv": table, "a.docx": report },
+    settings: '[Remembrances]\nKBPath = "kb"',
+  });
+  expect((await world.run(["convert", "a.csv"])).stderr).toMatch(/only a guess.*--encoding/);
+  expect((await world.call("view", { file_path: "a.csv" })).text).toContain("only a guess");
+  expect((await world.run(["kb", "search", "30"])).stdout).toContain("encoding guessed");
+  expect(await world.run(["convert", "a.csv", "--encoding", "Shift_JIS"])).toEqual({
+    code: 0,
+    stdout: "| a | b |\n| --- | --- |\n| 田中 | 30 |\n",
+    stderr: "",
+  });
+  expect((await world.run(["convert", "a.csv", "--encoding", "martian"])).stderr).toContain('no encoding "martian"');
+  expect((await world.run(["convert", "a.docx", "--encoding", "gbk"])).stderr).toContain("Leave out --encoding");
+});

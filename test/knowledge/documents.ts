@@ -63,7 +63,7 @@ export function docx(body: string, prologue = "") {
 /** By name: rows, and properties of the sheet such as `!merges`. */
 export function workbook(
   sheets: Record<string, [unknown[][], object?]>,
-  bookType: "xlsx" | "xls" = "xlsx",
+  bookType: "xlsx" | "xls" | "biff5" = "xlsx",
 ): Uint8Array {
   const book = utils.book_new();
   for (const [name, [rows, more]] of Object.entries(sheets))

@@ -145,11 +145,12 @@ test("slides come in presentation order, with groups, inherited bullets, chart d
   const shape = (paragraphs, placeholder = "") =>
     `<p:sp><p:nvSpPr><p:nvPr>${placeholder}</p:nvPr></p:nvSpPr><p:txBody>${paragraphs}</p:txBody></p:sp>`;
   const text = (words, level = 0) => `<a:p><a:pPr lvl="${level}"/><a:r><a:t>${words}</a:t></a:r></a:p>`;
+  const styled = (words, style = "") => `<a:r><a:rPr ${style}/><a:t>${words}</a:t></a:r>`;
   const slide = (shapes) => `<p:sld ${NAMESPACES}><p:cSld><p:spTree>${shapes}</p:spTree></p:cSld></p:sld>`;
   const points = (...values) =>
     `<c:strRef>${values.map((value, at) => `<c:pt idx="${at}"><c:v>${value}</c:v></c:pt>`).join("")}</c:strRef>`;
   const order = [12, 2, 10, 1, 3, 4, 5, 6, 7, 8, 9, 11];
-  const extras = `${shape(text("point") + text("under", 1), '<p:ph idx="1"/>')}<p:grpSp><p:grpSp>${shape(text("grouped"))}</p:grpSp></p:grpSp>
+  const extras = `${shape(text("point") + text("under", 1), '<p:ph idx="1"/>')}<p:grpSp><p:grpSp>${shape(`<a:p>${styled("10")}${styled("6", 'baseline="30000"')}${styled(" ")}${styled("old", 'strike="sngStrike"')}</a:p>`)}</p:grpSp></p:grpSp>
     <p:graphicFrame><a:graphic><a:graphicData><c:chart r:id="chart"/></a:graphicData></a:graphic></p:graphicFrame>`;
   const markdown = await markdownOf(
     "a.pptx",
@@ -175,12 +176,12 @@ test("slides come in presentation order, with groups, inherited bullets, chart d
       "ppt/notes.xml": slide(
         shape(text("Say this"), '<p:ph type="body"/>') + shape(text("1"), '<p:ph type="sldNum"/>'),
       ),
-      "ppt/chart.xml": `<c:chartSpace ${NAMESPACES}><c:chart><c:ser><c:tx>${points("Sales")}</c:tx><c:cat>${points("Q1", "Q2")}</c:cat><c:val>${points(5, 8)}</c:val></c:ser></c:chart></c:chartSpace>`,
+      "ppt/chart.xml": `<c:chartSpace ${NAMESPACES}><c:chart><c:plotArea><c:valAx><c:title>${text("Tonnes")}</c:title></c:valAx></c:plotArea><c:ser><c:tx>${points("Sales")}</c:tx><c:cat>${points("Q1", "Q2")}</c:cat><c:val>${points(5, 8)}</c:val></c:ser></c:chart></c:chartSpace>`,
     }),
   );
   expect(markdown.match(/^# .*/gm)).toEqual(order.map((n) => `# T${n}`));
   expect(markdown).toStartWith(
-    "<!-- Slide 1 -->\n\n# T12\n\n- point\n  - under\n\ngrouped\n\nChart:\n\n|  | Sales |\n| --- | --- |\n| Q1 | 5 |\n| Q2 | 8 |\n\n> Notes: Say this\n\n<!-- Slide 2 -->",
+    "<!-- Slide 1 -->\n\n# T12\n\n- point\n  - under\n\n10<sup>6</sup> ~~old~~\n\nChart:\n\nValues: Tonnes\n\n|  | Sales |\n| --- | --- |\n| Q1 | 5 |\n| Q2 | 8 |\n\n> Notes: Say this\n\n<!-- Slide 2 -->",
   );
 });
 
@@ -247,4 +248,22 @@ test("feeds give a section for each entry, even with HTML's entities in them", a
   const atom =
     '<feed><title>F</title><entry><title>a &lt; b</title><updated>2024</updated><content type="xhtml"><div><b>x</b></div></content></entry></feed>';
   expect(await markdownOf("a.atom", atom)).toBe("# F\n\n## a < b\n\n2024\n\n**x**");
+});
+
+test("raised, lowered and annotating text in HTML does not run into its neighbours", async () => {
+  const html =
+    "<p>10<sup>1.5</sup> log<sub>2</sub>8 H<sub>2</sub>O <ruby>漢<rt>kan</rt></ruby></p><details>a</details>b";
+  expect(await markdownOf("a.html", html)).toBe("10<sup>1.5</sup> log<sub>2</sub>8 H2O 漢(kan)\n\na\n\nb");
+});
+
+test("an HTML table's foot comes last, wherever it is written", async () => {
+  const html = "<table><tfoot><tr><td>Sum<td>3</tfoot><tbody><tr><td>a<td>b<tr><td>x<td>3</table>";
+  expect(await markdownOf("a.html", html)).toBe(lines("| a | b |", "| --- | --- |", "| x | 3 |", "| Sum | 3 |"));
+});
+
+test("a workbook of Excel 95 is read in its code page", async () => {
+  const bytes = Buffer.from(workbook({ Sheet: [[["QQQQ", "b"]]] }, "biff5"));
+  bytes.write("\x93\x8c\x8b\x9e", bytes.indexOf("QQQQ"), "latin1");
+  bytes.writeUInt16LE(932, bytes.indexOf("\x42\0\x02\0", 0, "latin1") + 4);
+  expect(await markdownOf("a.xls", bytes)).toContain("| 東京 | b |");
 });

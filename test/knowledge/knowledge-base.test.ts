@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { mkdirSync, renameSync, rmSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { splitFrontMatter, withFields } from "../../src/knowledge/front-matter";
+import { parseFrontMatter, withFields } from "../../src/knowledge/front-matter";
 import { passagesOf } from "../../src/knowledge/passages";
 import { seeded } from "../support/random";
 import { until, World } from "../support/world";
@@ -381,7 +381,7 @@ test("setting a field changes no other, and passages lose no text", () => {
       pick(["\n", "\r\n"]),
     );
     const change = { [pick(["a", "list", "b", "c d", "new: key"])]: pick(["x: y\n---", ["é"], { k: null }, 7, "007"]) };
-    const [before, after] = [splitFrontMatter(text), splitFrontMatter(withFields(text, change))];
+    const [before, after] = [parseFrontMatter(text), parseFrontMatter(withFields(text, change))];
     expect([after.fields, after.body]).toEqual([{ ...before.fields, ...change }, before.body]);
 
     const body = Array.from({ length: 150 }, () => pick(["word", " ", "\n", "\n\n", "😀", "文。", "# "])).join("");

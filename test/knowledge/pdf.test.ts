@@ -77,3 +77,13 @@ test("reads Japanese in a font that is not embedded, and names pages without tex
     "日本語です。\n\n[No text on page 2: scanned, or blank]",
   );
 });
+
+test("raised text does not run into the word or number before it", async () => {
+  const page = [
+    [50, 100, "It takes about 2"],
+    [119, 96, "n+1", 7],
+    [140, 100, "steps on the 1"],
+    [202.5, 96, "st", 7],
+  ];
+  expect(await markdownOf("a.pdf", pdf([page]))).toMatch(/about 2\^\(n\+1\)\s+steps on the 1st$/);
+});

@@ -11,6 +11,7 @@ export const knowledgeCommands: Command[] = [
     flags: {
       output: { short: "o", value: "FILE", description: "Write to this file" },
       format: { short: "f", value: "NAME", description: "Its format, if neither its name nor its content shows that" },
+      encoding: { value: "NAME", description: "The encoding of a text format, such as windows-1252 or shift_jis" },
       "list-formats": { description: "List the formats" },
     },
     run: async (invocation) => (await import("../convert")).runConvert(invocation),

@@ -1,8 +1,8 @@
 import Papa from "papaparse";
-import type { Source } from "../format";
+import type { Progress, Source, Warn } from "../format";
 import { unreadable } from "../limits";
 import { sheet } from "../table";
-import { declaredEncoding, decode } from "../text";
+import { decode } from "../text";
 
 /** Where several fit equally, commas are more likely to be part of the values, as in 1,5. */
 const SEPARATORS = ["\t", ";", ",", "|"];
@@ -27,8 +27,8 @@ function separatorOf(text: string): string {
   return best.score ? best.delimiter : "\0";
 }
 
-export async function toMarkdown({ bytes, contentType }: Source): Promise<string> {
-  const whole = (await decode(bytes, declaredEncoding(contentType))).replace(/\r\n?/g, "\n");
+export async function toMarkdown({ bytes, contentType, encoding }: Source, _: Progress, warn: Warn): Promise<string> {
+  const whole = (await decode(bytes, contentType, { encoding, warn })).replace(/\r\n?/g, "\n");
   const [hint = "", stated] = /^"?sep=(.)"?\n/i.exec(whole) ?? [];
   const text = whole.slice(hint.length);
   const delimiter = stated ?? separatorOf(text);

@@ -1,4 +1,4 @@
-import type { Progress, Source } from "../format";
+import type { Progress, Source, Warn } from "../format";
 import { unreadable } from "../limits";
 import { blocks, escapeInline, escapeText, heading, link, squeeze } from "../markdown";
 import { decodeMarkup } from "../text";
@@ -30,8 +30,12 @@ const field = (parent: XmlElement, ...names: string[]): XmlElement | undefined =
     .flatMap((name) => elements(parent, name))
     .find((each) => textOf(each).trim() && !each.name.startsWith("media:"));
 
-export async function toMarkdown({ bytes, contentType, url }: Source, progress: Progress): Promise<string> {
-  const xml = await decodeMarkup(bytes, contentType);
+export async function toMarkdown(
+  { bytes, contentType, encoding, url }: Source,
+  progress: Progress,
+  warn: Warn,
+): Promise<string> {
+  const xml = await decodeMarkup(bytes, contentType, { encoding, warn });
   refuseEntities(xml.slice(0, 4096));
   const root = parseXml(wellFormed(xml));
   const isAtom = nameOf(root) === "feed";

@@ -1,7 +1,7 @@
 import TurndownService from "turndown";
-import type { Source } from "../format";
+import type { Progress, Source, Warn } from "../format";
 import { checkElements, unreadable } from "../limits";
-import { blocks, escapeText, fence, heading, image, link, squeeze } from "../markdown";
+import { blocks, escapeText, fence, heading, image, link, squeeze, superscript } from "../markdown";
 import { type Cell, gridOf, nestedTable, table } from "../table";
 import { decodeMarkup } from "../text";
 
@@ -12,6 +12,7 @@ interface Element {
   textContent: string;
   parentNode: Element | null;
   firstChild: Element | null;
+  previousSibling: Element | null;
   nextSibling: Element | null;
   getAttribute(name: string): string | null;
   hasAttribute(name: string): boolean;
@@ -43,10 +44,13 @@ function find(node: Element, test: (node: Element) => boolean): Element | undefi
 const enclosing = (node: Element, name: string): Element | null =>
   node.parentNode && (node.parentNode.nodeName === name ? node.parentNode : enclosing(node.parentNode, name));
 
+/** A table's foot is shown last, wherever it is written. */
 const rowsOf = (node: Element): Element[] =>
-  [...children(node)].flatMap((child) =>
-    child.nodeName === "TR" ? [child] : /^T(HEAD|BODY|FOOT)$/.test(child.nodeName) ? rowsOf(child) : [],
-  );
+  [...children(node)]
+    .sort((a, b) => Number(a.nodeName === "TFOOT") - Number(b.nodeName === "TFOOT"))
+    .flatMap((child) =>
+      child.nodeName === "TR" ? [child] : /^T(HEAD|BODY|FOOT)$/.test(child.nodeName) ? rowsOf(child) : [],
+    );
 
 const cellsOf = (row: Element): Element[] => [...children(row)].filter((cell) => /^T[DH]$/.test(cell.nodeName));
 
@@ -136,7 +140,16 @@ export function readHtml(
     STRIKE: struck,
     TD: cell,
     TH: cell,
-    SUP: (content) => (/^[\w+−-]+$/.test(content) ? `<sup>${content}</sup>` : content),
+    SUP: superscript,
+    // H2O is plain enough, but log28 is not.
+    SUB: (content, node) =>
+      /\d$/.test(node.previousSibling?.textContent ?? "") || /^\d/.test(node.nextSibling?.textContent ?? "")
+        ? `<sub>${content}</sub>`
+        : content,
+    RT: (content) => `(${content})`,
+    DETAILS: block,
+    LEGEND: block,
+    TEXTAREA: (content) => ` ${content} `,
     DT: (content) => block(content.includes("**") ? content : `**${squeeze(content)}**`),
     SUMMARY: block,
     OPTION: (content) => `${content} `,
@@ -207,8 +220,12 @@ export function readHtml(
   return { title, markdown: markdown.trimStart() };
 }
 
-export async function toMarkdown({ bytes, contentType, url }: Source): Promise<string> {
-  const html = await decodeMarkup(bytes, contentType);
+export async function toMarkdown(
+  { bytes, contentType, encoding, url }: Source,
+  _: Progress,
+  warn: Warn,
+): Promise<string> {
+  const html = await decodeMarkup(bytes, contentType, { encoding, warn });
   const { title, markdown } = readHtml(html, { base: url, xhtml: /^\s*<\?xml/.test(html) });
   return blocks([!/^# /m.test(markdown) && heading(1, title), markdown]);
 }

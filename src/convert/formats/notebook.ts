@@ -1,4 +1,4 @@
-import type { Source } from "../format";
+import type { Progress, Source, Warn } from "../format";
 import { blocks, fence } from "../markdown";
 import { decode } from "../text";
 
@@ -61,12 +61,12 @@ async function outputMarkdown({ text, data = {}, ename, evalue, traceback }: Out
   );
 }
 
-export async function toMarkdown({ bytes }: Source): Promise<string> {
+export async function toMarkdown({ bytes, contentType, encoding }: Source, _: Progress, warn: Warn): Promise<string> {
   const {
     metadata,
     worksheets,
     cells = worksheets?.flatMap((sheet) => sheet.cells),
-  } = JSON.parse(await decode(bytes)) as Notebook;
+  } = JSON.parse(await decode(bytes, contentType, { encoding, warn })) as Notebook;
   if (!Array.isArray(cells)) throw new Error("it has no cells");
   const language = metadata?.language_info?.name ?? metadata?.kernelspec?.language ?? "python";
   const parts: string[] = [];

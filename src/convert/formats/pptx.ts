@@ -10,6 +10,7 @@ import {
   inline,
   quote,
   type Span,
+  superscript,
 } from "../markdown";
 import { graphicMarkdown } from "../office/graphics";
 import { latexOf } from "../office/math";
@@ -53,9 +54,11 @@ function spansOf(paragraph: XmlElement, part: Part): Span[] {
     const style = child(node, "rPr");
     const target = part.follow(child(style, "hlinkClick"));
     const equation = descendants(node, "oMath")[0];
+    const plain = escapeInline(textOf(child(node, "t")));
+    const text = Number.parseInt(attribute(style, "baseline") ?? "") > 0 ? superscript(plain) : plain;
     return {
-      text:
-        nameOf(node) === "br" ? "  \n" : equation ? `$${latexOf(equation)}$` : escapeInline(textOf(child(node, "t"))),
+      text: nameOf(node) === "br" ? "  \n" : equation ? `$${latexOf(equation)}$` : text,
+      struck: /^(sng|dbl)Strike$/.test(attribute(style, "strike") ?? ""),
       bold: isOn(style, "b"),
       italic: isOn(style, "i"),
       url: target?.external ? target.target : undefined,

@@ -1,6 +1,6 @@
 import { zipSync } from "fflate";
-import { type CellObject, read, type WorkBook } from "xlsx";
-import { type Progress, signatureOf, type Source } from "../format";
+import { type CellObject, read, set_cptable, type WorkBook } from "xlsx";
+import { hasStream, type Progress, signatureOf, type Source } from "../format";
 import { unreadable } from "../limits";
 import { blocks, escapeInline, heading, link, squeeze } from "../markdown";
 import { showNumber } from "../office/number-format";
@@ -49,6 +49,9 @@ function shown({ t: type, v: value, f: formula, z: format }: CellObject, date190
 }
 
 export async function toMarkdown({ bytes }: Source, progress: Progress): Promise<string> {
+  // Excel 95 wrote in the code page of its country. The tables for those are large, and later files need none.
+  if (signatureOf(bytes) === "ole" && !hasStream(bytes, "Workbook"))
+    set_cptable(await import("xlsx/dist/cpexcel.full.mjs"));
   const book = open(bytes);
   const date1904 = Boolean(book.Workbook?.WBProps?.date1904);
   const cellText = (cell: CellObject | undefined) => {

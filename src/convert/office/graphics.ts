@@ -51,7 +51,11 @@ async function chartMarkdown(space: XmlElement | undefined): Promise<string> {
     ),
   );
   const title = escapeInline(wordsOf(child(chart, "title")));
-  return blocks([title ? `Chart: ${title}` : "Chart:", ...tables]);
+  // These often hold the only mention of the unit.
+  const axes = elements(child(chart, "plotArea"), "valAx")
+    .map((each) => escapeInline(wordsOf(child(each, "title"))))
+    .filter(Boolean);
+  return blocks([title ? `Chart: ${title}` : "Chart:", axes.length > 0 && `Values: ${axes.join("; ")}`, ...tables]);
 }
 
 /** SmartArt, as the outline that it was drawn from. */

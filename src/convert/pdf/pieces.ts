@@ -13,6 +13,8 @@ export interface Piece {
   marginal: boolean;
   /** Its place in the order of drawing. */
   order: number;
+  /** The superscript that it ends in, which the next piece may continue. */
+  exponent?: string;
   links?: { label: string; url: string }[];
 }
 
@@ -27,6 +29,7 @@ const WORD_GAP = 0.12;
 
 export const BULLET = /^[•◦▪▫■□●○‣⁃∙·►▶➢➤✓✔❖◆◇\x7f\ue000-\uf8ff]/;
 const MARKER = /^([-–*o]|\(?(\d{1,3}|[a-z]|[ivx]+)[.)]|\[\d+\])$/;
+const EXPONENT = /^(?!(?:st|nd|rd|th|TM|er|e)$)[-−+(]?[\p{L}\d]|^[-−]$/u;
 const RIGHT_TO_LEFT = /[\u0590-\u08ff]/;
 
 export const isMarker = (text: string): boolean => (text.length === 1 && BULLET.test(text)) || MARKER.test(text);
@@ -48,6 +51,11 @@ export const onOneLine = (a: Piece, b: Piece): boolean =>
   Math.abs(a.y - b.y) <
   (a.size === b.size ? 0.5 : 0.6) * Math.min(Math.max(a.size, b.size), 2 * Math.min(a.size, b.size));
 
+const isRaised = (piece: Piece, beside: Piece): boolean =>
+  piece.size < 0.85 * beside.size && piece.y < beside.y - 0.2 * beside.size;
+
+const raised = (text: string): string => (/.[-−+/ ]/.test(text) ? `^(${text})` : `^${text}`);
+
 /** `b` is to the right of `a`. */
 export function joined(a: Piece, b: Piece): Piece {
   const space = b.left - a.right > WORD_GAP * Math.min(a.size, b.size) ? " " : "";
@@ -58,14 +66,15 @@ export function joined(a: Piece, b: Piece): Piece {
     a.mono && b.mono && space
       ? " ".repeat(Math.max(1, Math.min(200, Math.round((b.left - a.right) / (widthOf(b) / b.text.length || b.size)))))
       : space;
-  // Otherwise 10² would read as 102.
-  const raised =
-    !space && b.size < 0.85 * a.size && b.y < a.y - 0.2 * a.size && /\d$/.test(a.text) && /^[-−]?\d/.test(b.text)
-      ? "^"
-      : "";
+  // Otherwise 10² would read as 102, 2ⁿ as 2n, and a footnote's number as part of a word.
+  const isExponent = !reversed && isRaised(b, a) && (a.exponent !== undefined || (!space && EXPONENT.test(b.text)));
+  const exponent = isExponent ? (a.exponent ?? "") + space + b.text : undefined;
+  const base = a.exponent ? a.text.slice(0, -raised(a.exponent).length) : a.text;
+  const afterMark = !space && isRaised(a, b) && /^\d+$/.test(a.text) && /^\p{Lu}\p{Ll}/u.test(b.text) ? " " : "";
   return {
     ...main,
-    text: reversed ? b.text + gap + a.text : a.text + gap + raised + b.text,
+    text: reversed ? b.text + gap + a.text : exponent ? base + raised(exponent) : a.text + gap + afterMark + b.text,
+    exponent,
     left: a.left,
     right: Math.max(a.right, b.right),
     font: a.font === b.font || a.text.length < 3 || b.text.length < 3 ? main.font : "",

@@ -39,12 +39,10 @@ function isHeading(block: Block, next: Block | undefined, norms: Norms): block i
     return false;
   if (first!.size > 1.14 * norms.size) return !text.endsWith(".") || text.length < 60;
   const following = next?.kind === "text" ? next.lines[0] : undefined;
-  const standsOut =
-    first!.font !== "" &&
-    first!.font !== norms.font &&
-    first!.font !== following?.font &&
-    first!.size > 0.97 * norms.size;
   const isNumbered = SECTION_NUMBER.test(text);
+  const hasOwnFont = first!.font !== "" && first!.font !== norms.font && first!.font !== following?.font;
+  const standsOut =
+    first!.size > (hasOwnFont ? 0.97 : /^\d+\./.test(text) && isNumbered ? 1.05 : Infinity) * norms.size;
   return (
     standsOut &&
     !block.tight &&

@@ -121,6 +121,8 @@ export type KbStatus =
 export interface Converted {
   markdown: string;
   format: string;
+  /** Why the text may be wrong. Whoever reads it should be told. */
+  warning?: string;
 }
 
 export const knowledgeMethods = {

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import type { Stats } from "node:fs";
 import type { Session } from "../../context/session";
-import { convert, readSource } from "../../convert/convert";
+import { convert, readSource, withWarning } from "../../convert/convert";
 import { formatOf, signatureOf } from "../../convert/format";
 import { shortPath } from "../../platform/paths";
 
@@ -31,8 +31,8 @@ export async function documentText(
   const last = session.use(lastConverted);
   const key = `${path} ${stat.size} ${stat.mtimeMs} ${stat.ctimeMs}`;
   if (last.key !== key) {
-    const { markdown } = await convert(await readSource(path, shortPath(session.project.root, path)), { signal });
-    Object.assign(last, { key, markdown: breakLongLines(markdown) });
+    const converted = await convert(await readSource(path, shortPath(session.project.root, path)), { signal });
+    Object.assign(last, { key, markdown: breakLongLines(withWarning(converted)) });
   }
   return last.markdown;
 }
