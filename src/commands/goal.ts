@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { oneLine } from "../client/text";
 import type { Session } from "../context/session";
+import { LONGEST_TIMER_MS } from "../platform/async";
 import { messageOf, PandoError } from "../protocol/errors";
 import type { Update } from "../protocol/events";
 import type { Goal, GoalStatus } from "../protocol/methods/commands";
@@ -10,7 +11,6 @@ import { defineTool, toolError } from "../tools/tool";
 import { badUsage, type SlashCommand } from "./command";
 import { GOAL, goalOf } from "./state";
 
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const USERS_OWN = "only the user starts and stops a goal";
 const ABANDONED = "Pando ended while it ran";
 
