@@ -13,7 +13,7 @@ const GAUGE_CELLS = 5;
 function contextGauge(state: SessionState): Span | false {
   const share = contextShare(state);
   if (share === undefined) return state.contextTokens > 0 && [`${compactNumber(state.contextTokens)} context`, "muted"];
-  const gauge = "▰".repeat(Math.ceil(share * GAUGE_CELLS)).padEnd(GAUGE_CELLS, "▱");
+  const gauge = "▰".repeat(Math.round(share * GAUGE_CELLS)).padEnd(GAUGE_CELLS, "▱");
   return [`${gauge} ${percent(share)}`, share > 0.9 ? "error" : share > 0.75 ? "warning" : "muted"];
 }
 

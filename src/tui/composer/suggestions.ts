@@ -23,10 +23,18 @@ export function createSuggestions() {
   const tui = useTui();
   const [word, setWord] = createSignal<Completion | undefined>(undefined, { equals: Bun.deepEquals });
   const [moved, setMoved] = createSignal(false);
+  let searching: Promise<unknown> = Promise.resolve();
   const [files] = createLoad(() => {
     const now = word();
     if (now?.kind !== "file") return undefined;
-    return tui.client.call("files.find", { query: now.query }).then((found) => ({ query: now.query, found }));
+    // One search at a time, and none for a word that has been typed over meanwhile.
+    const search = async () =>
+      word() === now
+        ? { query: now.query, found: await tui.client.call("files.find", { query: now.query }) }
+        : undefined;
+    const result = searching.then(search, search);
+    searching = result;
+    return result;
   });
   const kind = createMemo(() => word()?.kind);
   createEffect(() => kind() === "command" && tui.attempt(() => tui.project.loadCommands()));
@@ -36,7 +44,7 @@ export function createSuggestions() {
     if (!now) return [];
     if (now.kind === "file") {
       return (files()?.found ?? []).map(({ path, indexes }) => ({
-        label: path.isWellFormed() && /[\ud800-\udfff]/.test(path) ? path : marked(path, indexes),
+        label: /[\ud800-\udfff]/.test(path) ? path : marked(path, indexes),
         text: mention(path),
       }));
     }

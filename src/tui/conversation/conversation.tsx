@@ -1,6 +1,7 @@
 import type { ScrollBoxRenderable } from "@opentui/core";
 import { createEffect, createMemo, createSignal, For, on, Show } from "solid-js";
 import { plural } from "../../client/text";
+import type { Item } from "../../client/view";
 import { useTui } from "../context";
 import { bindings, useKeys } from "../keys";
 import { Label } from "../widgets/label";
@@ -9,10 +10,18 @@ import { ItemView, Reasoning, Reply } from "./item";
 import { Welcome } from "./welcome";
 
 /** Only the end of a session is drawn, and more of it as the user scrolls back, so its length costs nothing. */
-const PAGE_ITEMS = 40;
+function startOf(items: Item[], end: number, rows: number): number {
+  let start = end;
+  for (let left = rows; start > 0 && left > 0;) left -= leastRows(items[--start]!);
+  return start;
+}
+
+/** A low guess, so that a page always fills the window. */
+const leastRows = (item: Item): number =>
+  item.kind === "tool" ? 1 : item.kind === "text" ? 1 + Math.floor(item.text.split("\n").length / 2) : 2;
 
 export function Conversation() {
-  const { session } = useTui();
+  const { session, size } = useTui();
   let box!: ScrollBoxRenderable;
   const [following, setFollowing] = createSignal(true);
   const [pages, setPages] = createSignal(1);
@@ -21,7 +30,7 @@ export function Conversation() {
   const rewinds = createMemo(() => session.view.rewinds.length);
   /** The end that the window counts back from. It stands still while the user reads further up. */
   const end = createMemo((before: number) => (following() ? count() : Math.min(before, count())), 0);
-  const start = createMemo(() => Math.max(0, end() - pages() * PAGE_ITEMS));
+  const start = createMemo(() => (rewinds(), startOf(view().items, end(), pages() * size().height * 1.5)));
   const items = createMemo(on([view, count, rewinds, start], () => view().items.slice(start())));
 
   function toEnd(): void {
@@ -29,7 +38,9 @@ export function Conversation() {
     setPages(1);
     box.scrollTo(Infinity);
   }
-  const lastPrompt = createMemo(() => items().findLast((item) => item.kind === "user" && item.from === "user"));
+  const lastPrompt = createMemo(
+    () => (count(), view().items.findLast((item) => item.kind === "user" && item.from === "user")),
+  );
   createEffect(on([view, lastPrompt, rewinds], toEnd));
 
   function scrolled(): void {

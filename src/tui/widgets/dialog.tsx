@@ -26,7 +26,7 @@ export function Dialog(props: DialogProps) {
       marginTop={top()}
       border
       borderStyle="rounded"
-      borderColor={colors().border}
+      borderColor={colors().accent}
       backgroundColor={colors().background}
       paddingX={1}
       overflow="hidden"

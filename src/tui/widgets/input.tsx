@@ -99,7 +99,15 @@ export function Field(props: FieldProps) {
   return (
     <box flexDirection="row" flexShrink={0}>
       <Label text="› " tone="accent" />
-      <TextArea ref={start} flexGrow={1} height={1} wrapMode="none" placeholder={props.placeholder} onPaste={paste} />
+      <TextArea
+        ref={start}
+        flexGrow={1}
+        flexBasis={0}
+        maxHeight={4}
+        wrapMode="char"
+        placeholder={props.placeholder}
+        onPaste={paste}
+      />
     </box>
   );
 }

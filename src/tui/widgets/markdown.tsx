@@ -1,5 +1,5 @@
 import { type MarkdownInlineHook, type MarkdownOptions, TextRenderable } from "@opentui/core";
-import { createMemo } from "solid-js";
+import { createEffect, on, untrack } from "solid-js";
 import { inert } from "../../client/text";
 import { useTui } from "../context";
 import { canHighlight, highlight } from "../highlight";
@@ -16,26 +16,22 @@ const MAY_NEED_DEFUSING = ["&", "]", "<"];
 
 export function Markdown(props: { text: string; streaming?: boolean }) {
   const { colors, renderer, markdownStyle } = useTui();
+  const painters = new Map<TextRenderable, () => void>();
+  createEffect(on([colors, canHighlight], () => painters.forEach((paint) => paint()), { defer: true }));
   // Code has no gutter and no padding, so that a selection of it is the source.
-  const renderBlock = createMemo((): MarkdownOptions["renderBlock"] => {
-    const palette = colors();
-    canHighlight();
-    const draw: MarkdownOptions["renderBlock"] = ({ kind, text, lang = "" }) =>
-      kind === "code"
-        ? new TextRenderable(renderer, {
-            content: styledText(highlight(text.replace(/\n$/, ""), lang.toLowerCase()), palette),
-            wrapMode: "char",
-            flexShrink: 0,
-            marginLeft: 2,
-          })
-        : undefined;
-    return Object.assign(draw, { codeBlockOnly: true });
-  });
+  const drawCode: MarkdownOptions["renderBlock"] = ({ text, lang = "" }) => {
+    const node = new TextRenderable(renderer, { wrapMode: "char", flexShrink: 0, marginLeft: 2 });
+    const paint = () => (node.content = styledText(highlight(text.replace(/\n$/, ""), lang.toLowerCase()), colors()));
+    painters.set(node, paint);
+    node.once("destroyed", () => painters.delete(node));
+    untrack(paint);
+    return node;
+  };
   return (
     <markdown
       syntaxStyle={markdownStyle()}
       fg={colors().text}
-      renderBlock={renderBlock()}
+      renderBlock={Object.assign(drawCode, { codeBlockOnly: true })}
       inlineHookFilter={MAY_NEED_DEFUSING}
       inlineHook={defuse}
       tableOptions={{ widthMode: "content", cellPaddingX: 1, borderStyle: "rounded" }}
