@@ -1,4 +1,4 @@
-import { callSubject, plural } from "./text";
+import { argumentsOf, callSubject, plural } from "./text";
 import type { ToolItem } from "./view";
 
 const VERBS: Record<string, string> = {
@@ -21,6 +21,10 @@ export const verbOf = (tool: string): string => VERBS[tool] ?? tool;
 
 /** A call's heading: what it does, to what, and how it went. */
 export function describeCall(call: ToolItem): { verb: string; subject: string; summary: string; quiet: boolean } {
+  const { name, arguments: inner } = call.name === "tools" ? argumentsOf(call.input) : ({} as Record<string, unknown>);
+  // Rarely used tools are called through this one, and show under their own names.
+  if (typeof name === "string" && name !== "tools")
+    return describeCall({ ...call, name, input: JSON.stringify(inner ?? {}) });
   const quiet = call.status === "ok" && QUIET.has(call.name);
   return { verb: verbOf(call.name), subject: callSubject(call.input, 400), summary: summaryOf(call, quiet), quiet };
 }

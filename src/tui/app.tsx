@@ -56,11 +56,11 @@ function Main() {
     bindings({
       ...Object.fromEntries(shortcuts),
       esc() {
-        if (session.busy) stop();
+        if (session.stoppable) stop();
         else if (tui.notice() && tui.notice()?.level !== "info") tui.notify(undefined);
         else if (session.id && !tui.draft.text() && again("Esc", "go back to an earlier message")) tui.open(Rewind);
       },
-      "ctrl+c": () => (session.busy ? stop() : again("Ctrl+C", "leave") && tui.quit()),
+      "ctrl+c": () => (session.stoppable ? stop() : again("Ctrl+C", "leave") && tui.quit()),
       "ctrl+d": () => !tui.draft.text() && (!session.busy || again("Ctrl+D", "stop the turn and leave")) && tui.quit(),
     }),
   );

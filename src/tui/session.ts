@@ -1,4 +1,4 @@
-import { createSignal } from "solid-js";
+import { createSignal, untrack } from "solid-js";
 import type { Client } from "../client/client";
 import { isBusy } from "../client/state";
 import { applyUpdate, emptyView, type View } from "../client/view";
@@ -6,6 +6,20 @@ import type { Params } from "../protocol/methods";
 import type { SessionConfig } from "../protocol/session";
 
 const REDRAW_MS = 33;
+const END_CHARS = 1200;
+
+interface Shown {
+  id?: string;
+  view: View;
+  /** The calls whose results are held only in part, with the events that have them whole. */
+  shortened: Map<string, number>;
+}
+
+/** What a folded result needs: its ends and its number of lines. It is a copy, since a slice keeps all of its source. */
+function endsOf(text: string): string {
+  const middle = text.slice(END_CHARS, -END_CHARS).replace(/[^\n]+/g, "");
+  return Buffer.from(`${text.slice(0, END_CHARS)}…${middle}${text.slice(-END_CHARS)}`).toString();
+}
 
 const given = (config: SessionConfig): SessionConfig =>
   Object.fromEntries(Object.entries(config).filter(([, value]) => value !== undefined));
@@ -15,7 +29,8 @@ const given = (config: SessionConfig): SessionConfig =>
  * what the user has chosen waits until something is sent.
  */
 export class OpenSession implements Disposable {
-  private readonly shown = createSignal<{ id?: string; view: View }>({ view: emptyView() }, { equals: false });
+  private readonly shown = createSignal<Shown>({ view: emptyView(), shortened: new Map() }, { equals: false });
+  private readonly sent = createSignal(0);
   private readonly waiting = createSignal<SessionConfig>({});
   /** Sessions that have run from this screen, and so have its rights already. */
   private readonly adopted = new Set<string>();
@@ -23,6 +38,7 @@ export class OpenSession implements Disposable {
   private unsubscribe?: () => void;
   private timer?: Timer;
   private drawnAt = 0;
+  private unconfirmed = 0;
 
   /** `rights` replace those of a session from an earlier run. */
   constructor(
@@ -47,6 +63,16 @@ export class OpenSession implements Disposable {
     return isBusy(this.view.status);
   }
 
+  /** Busy, or about to be: a message is on its way. */
+  get stoppable(): boolean {
+    return this.busy || this.unconfirmed > 0;
+  }
+
+  /** How many messages have been sent from this screen. */
+  get sentCount(): number {
+    return this.sent[0]();
+  }
+
   private get changes(): SessionConfig {
     const keepsRights = this.id !== undefined && (this.adopted.has(this.id) || this.busy);
     return { ...(keepsRights ? {} : this.rights()), ...this.waiting[0]() };
@@ -67,18 +93,25 @@ export class OpenSession implements Disposable {
     });
   }
 
-  /** The session's id, once it is stored with all that the user has chosen. */
-  stored(): Promise<string> {
-    return this.inOrder(() => this.store());
-  }
-
   /** Resolves when all that was asked of it so far is done. */
   settled(): Promise<unknown> {
     return this.steps;
   }
 
   send(message: Omit<Params<"session.prompt">, "session">): Promise<unknown> {
-    return this.inOrder(async () => this.client.call("session.prompt", { ...message, session: await this.store() }));
+    this.sent[1]((count) => count + 1);
+    this.unconfirmed++;
+    const prompt = async () => this.client.call("session.prompt", { ...message, session: await this.store() });
+    return this.inOrder(prompt).finally(() => this.unconfirmed--);
+  }
+
+  /** A call's whole result, if the view holds only its ends. */
+  async wholeResult(callId: string): Promise<string | undefined> {
+    const { id: session, shortened } = untrack(this.shown[0]);
+    const seq = shortened.get(callId);
+    if (!session || !seq) return undefined;
+    const [event] = await this.client.call("session.events", { session, afterSeq: seq - 1, limit: 1 });
+    return event?.type === "tool.finished" ? event.text : undefined;
   }
 
   [Symbol.dispose](): void {
@@ -104,15 +137,18 @@ export class OpenSession implements Disposable {
 
   private async follow(id: string | undefined): Promise<void> {
     const view = emptyView();
+    const shortened = new Map<string, number>();
     const unsubscribe = id
       ? await this.client.subscribe(id, 0, (update) => {
-          applyUpdate(view, update);
+          const isLong = update.type === "tool.finished" && update.text.length > 3 * END_CHARS;
+          if (isLong) shortened.set(update.callId, update.seq);
+          applyUpdate(view, isLong ? { ...update, text: endsOf(update.text) } : update);
           if (view === this.view) this.redraw();
         })
       : undefined;
     this.unsubscribe?.();
     this.unsubscribe = unsubscribe;
-    this.shown[1]({ id, view });
+    this.shown[1]({ id, view, shortened });
   }
 
   /** The first change shows at once, and a stream of them a frame's worth at a time. */

@@ -11,7 +11,9 @@ function restore(tui: Tui, items: InboxItem[]): void {
 
 /** Stops the turn. Messages that it had not read go back to the composer. */
 export async function interrupt(tui: Tui): Promise<void> {
-  restore(tui, (await tui.client.call("session.interrupt", { session: tui.session.id! })).unread);
+  if (!tui.session.busy) await tui.session.settled();
+  const session = tui.session.id;
+  if (session) restore(tui, (await tui.client.call("session.interrupt", { session })).unread);
 }
 
 /** Moves a waiting message back to the composer. */

@@ -1,4 +1,5 @@
 import { expect } from "bun:test";
+import { REPOSITORY } from "../support/binary";
 import { testWith } from "../support/needs";
 import { until, World } from "../support/world";
 import { Tmux } from "./tmux";
@@ -65,4 +66,21 @@ test("gives the terminal back for the editor, for Ctrl+Z and on SIGTERM", async 
   expect(modes(tmux)).toBe(RESTORED);
   await until("the terminal's settings", () => world.exists("after") && world.read("after"));
   expect(world.read("after")).toBe(world.read("before"));
+});
+
+test("gives the terminal back after an uncaught error, and shows the error", async () => {
+  const crash = `
+    await import(Bun.resolveSync("@opentui/solid/preload", "${REPOSITORY}"));
+    const { runCli } = await import("${REPOSITORY}/src/cli/run");
+    process.on("SIGUSR1", () => setTimeout(() => { throw new Error("a planted fault"); }));
+    await Bun.write("pid", String(process.pid));
+    process.exit(await runCli([]));`;
+  await using world = new World({ files: { "crash.ts": crash } });
+  using tmux = new Tmux(world);
+  await tmux.see("shell>");
+  tmux.keys(`${process.execPath} crash.ts; echo code $?`, "Enter");
+  await tmux.see("Ask anything");
+  process.kill(Number(world.read("pid")), "SIGUSR1");
+  await tmux.see(/a planted fault[^]*code 1\n/);
+  expect(modes(tmux)).toBe(RESTORED);
 });

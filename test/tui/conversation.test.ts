@@ -110,6 +110,8 @@ test("the view stays put while a long reply streams in below it", async () => {
   const stream = openStream();
   screen.world.model.play([stream.step]);
   screen.type("go\r");
+  await screen.see("Esc interrupts");
+  screen.type(KEY.pageUp);
   stream.write(numbered("Early", 40).join("\n\n"));
   await screen.see("Early 40.");
   screen.type(KEY.pageUp);
@@ -244,4 +246,11 @@ test("works the same over the wire", async () => {
   const requests = screen.world.model.play([{ text: "Heard" }]);
   await screen.say(pasted("hello"), "Heard");
   expect(lastPrompt(requests)).toBe("hello");
+});
+
+test("Esc right behind Enter stops the turn that it starts", async () => {
+  await using screen = await openScreen();
+  screen.world.model.play([openStream().step]);
+  screen.type("go\r", KEY.esc);
+  await screen.see("Interrupted.");
 });

@@ -111,7 +111,7 @@ test("lists the session's changes, and rewinds them with a preview", async () =>
   await screen.see(/❯ src\/sum.js +\+1 -1/);
   screen.type(KEY.enter);
   await screen.see("E edit");
-  screen.type(ctrl("c"), KEY.esc, KEY.esc);
+  screen.type(ctrl("c"), KEY.esc, KEY.esc, KEY.esc);
   await screen.see("❯ fix it");
   screen.type(KEY.enter);
   await screen.see(/1 \+ exports.sum = \(a, b\) => a - b[^]*❯ Conversation and files/);
@@ -161,4 +161,37 @@ test("every panel opens and closes", async () => {
     screen.type(KEY.esc);
     expect(screen.tui.notice()).toBeUndefined();
   }
+});
+
+test("items are added to lists and tables of settings, and lists are edited as lines", async () => {
+  await using screen = await openScreen({ settings: "# mine\n" });
+  const saved = (text: string) => until(text, () => screen.world.read("../home/.pando.toml").includes(text));
+  screen.type("/settings\r", "providerAccounts");
+  await screen.see(/❯ providerAccounts +\+ add/);
+  screen.type(KEY.enter, "work\r");
+  await screen.see("providerAccounts.work.type");
+  screen.type(ctrl("u"), "mcpServers");
+  await screen.see(/❯ mcpServers +\+ add/);
+  screen.type(KEY.enter, "docs\r");
+  await screen.see("mcpServers.docs.command");
+  screen.type(ctrl("u"), "contextPaths");
+  await screen.see("❯ contextPaths");
+  screen.type(KEY.enter, pasted("A.md\rB.md\r"), ctrl("s"));
+  await saved('"A.md", "B.md", "AGENTS.md"');
+});
+
+test("the conversation is exported whole", async () => {
+  await using screen = await openScreen({
+    files: { "long.txt": Array.from({ length: 900 }, (_, at) => `row ${at}`).join("\n") },
+  });
+  screen.world.model.play([{ calls: [["view", { file_path: "long.txt" }]] }, { text: "Read it" }]);
+  expect(await screen.say("go", "Read it")).toContain("900 lines");
+  screen.type("/export talk.md\r");
+  await screen.see("Saved talk.md");
+  expect(screen.world.read("talk.md")).toContain("row 450");
+  screen.type(ctrl("o"));
+  await until(
+    "the middle of the result",
+    async () => (screen.type(KEY.pageUp), (await screen.frame()).includes("row 450")),
+  );
 });

@@ -133,7 +133,7 @@ export function Composer() {
     "alt+enter": newLine,
     "ctrl+enter": newLine,
     "ctrl+j": newLine,
-    tab: () => session.busy && !session.view.requests.length && send("followup"),
+    tab: () => session.stoppable && !session.view.requests.length && send("followup"),
     up: () => recall(1),
     down: () => recall(-1),
     backspace: () => area.cursorOffset === 0 && images().length > 0 && setImages(images().slice(0, -1)),

@@ -38,13 +38,10 @@ export function Conversation() {
     setPages(1);
     box.scrollTo(Infinity);
   }
-  const lastPrompt = createMemo(
-    () => (count(), view().items.findLast((item) => item.kind === "user" && item.from === "user")),
-  );
-  createEffect(on([view, lastPrompt, rewinds], toEnd));
+  createEffect(on([view, () => session.sentCount, rewinds], toEnd));
 
   function scrolled(): void {
-    if (box.scrollTop + box.viewport.height >= box.scrollHeight) return following() ? undefined : toEnd();
+    if (box.scrollTop + box.viewport.height >= box.scrollHeight) return toEnd();
     setFollowing(false);
     if (box.scrollTop > box.viewport.height || !start()) return;
     // The first child says how much is left out; the second is the first item.

@@ -3,7 +3,7 @@ import { describeCall } from "../../client/calls";
 import { argumentsOf, clip, plural } from "../../client/text";
 import type { ToolItem } from "../../client/view";
 import type { FileDiff, Todo } from "../../protocol/display";
-import { useTui } from "../context";
+import { type Tui, useTui } from "../context";
 import type { Tone } from "../theme";
 import { Diffs } from "../widgets/diff";
 import { Label } from "../widgets/label";
@@ -32,27 +32,28 @@ export const outputLines = (text: string): string[] =>
     .split(/\r*\n/)
     .map((line) => line.slice(line.lastIndexOf("\r") + 1));
 
+/** A command's output before it was filtered or, failing that, all that the model got. */
+async function wholeOutput({ client, session }: Tui, { callId, display }: ToolItem): Promise<string | undefined> {
+  const file = display?.kind === "shell" && display.rawPath;
+  // Saved output may have been cleared away since.
+  const raw =
+    file && (await client.call("filter.raw", { session: untrack(() => session.id!), callId }).catch(() => undefined));
+  return raw ? raw.text + (raw.next === null ? "" : `\n… the rest is in ${file}`) : session.wholeResult(callId);
+}
+
 function Output(props: { call: ToolItem; open: boolean }) {
-  const { size, client, session } = useTui();
-  const filtered = () => props.open && props.call.display?.kind === "shell" && props.call.display.rawPath;
-  const [raw] = createLoad(() =>
-    // Saved output may have been cleared away since; what the model got is then all that there is.
-    filtered()
-      ? client
-          .call("filter.raw", { session: untrack(() => session.id!), callId: props.call.callId })
-          .catch(() => undefined)
-      : undefined,
+  const tui = useTui();
+  const [whole] = createLoad(() =>
+    props.open && props.call.status !== "running" ? wholeOutput(tui, props.call) : undefined,
   );
   const shown = () => {
-    const lines = outputLines(
-      raw() ? raw()!.text + (raw()!.next === null ? "" : `\n… the rest is in ${filtered()}`) : props.call.text,
-    );
+    const lines = outputLines(whole() ?? props.call.text);
     if (props.open) return lines;
     const more = `… ${plural(lines.length - FOLDED_LINES, "more line")} (Ctrl+O)`;
     // A command says how it went at its end; other results begin with what matters.
     const isCommand = props.call.status === "running" || props.call.display?.kind === "shell";
     const cut = isCommand ? [more, ...lines.slice(-FOLDED_LINES)] : [...lines.slice(0, FOLDED_LINES), more];
-    return (lines.length > FOLDED_LINES + 1 ? cut : lines).map((line) => clip(line, size().width * 2));
+    return (lines.length > FOLDED_LINES + 1 ? cut : lines).map((line) => clip(line, tui.size().width * 2));
   };
   const failed = () => props.call.status === "error" && props.call.display?.kind !== "shell";
   return <Label text={shown().join("\n")} tone={failed() ? "error" : "muted"} />;

@@ -3,6 +3,7 @@ import { ago } from "../../client/figures";
 import { isBusy } from "../../client/state";
 import { oneLine } from "../../client/text";
 import { transcriptMarkdown } from "../../client/transcript";
+import { viewOf } from "../../client/view";
 import type { SessionInfo } from "../../protocol/session";
 import { type Tui, useTui } from "../context";
 import { Ask } from "../widgets/dialog";
@@ -30,7 +31,11 @@ export async function forkSession(tui: Tui, session: string): Promise<void> {
 
 export async function exportSession(tui: Tui, session: string, file: string): Promise<void> {
   const path = file || `session-${session}.md`;
-  await tui.client.call("files.write", { path, text: transcriptMarkdown(tui.session.view), hash: null });
+  await tui.client.call("files.write", {
+    path,
+    text: transcriptMarkdown(viewOf(await tui.client.call("session.events", { session }))),
+    hash: null,
+  });
   tui.notify(`Saved ${path}`);
 }
 

@@ -14,6 +14,8 @@ const RECOLOR_MS = 150;
 
 export async function editFile(tui: Tui, path: string): Promise<void> {
   const file = await tui.client.call("files.read", { path });
+  if (file.text.includes("\r"))
+    throw new PandoError("usage", `${path} has carriage returns that saving here would change. Use another editor.`);
   tui.open(() => <FileEditor file={file} />);
   await tui.client.call("lsp.open", { path });
 }
@@ -126,7 +128,7 @@ export function Editor(props: EditorProps) {
       title={`${props.title}${changed() ? " (changed)" : ""}${project.settings.vim ? `  ${vim.mode}` : ""}`}
       hints={[
         ["Ctrl+S", "save"],
-        ["Ctrl+_", "undo"],
+        ["Ctrl+-", "undo"],
       ]}
       full
     >

@@ -58,7 +58,7 @@ export function NoticeLine() {
 export function Dialogs() {
   const tui = useTui();
   const Layer = (props: { draw: () => JSX.Element }) => {
-    useKeys(bindings({ esc: tui.close, "ctrl+c": tui.closeAll }));
+    useKeys(bindings({ esc: tui.close, "ctrl+c": tui.close }));
     const fault = (error: unknown) => (
       <Dialog title="This is a fault in Pando">
         <Label text={messageOf(error)} tone="error" />

@@ -19,7 +19,7 @@ export const pastedText = (bytes: Uint8Array): string =>
 
 /** An editable text in the theme's colours, which has the focus while it is in front. */
 export function TextArea(props: TextareaProps) {
-  const { colors } = useTui();
+  const { colors, renderer } = useTui();
   const inFront = useContext(InFront);
   return (
     <textarea
@@ -30,6 +30,10 @@ export function TextArea(props: TextareaProps) {
       cursorColor={colors().accent}
       cursorStyle={{ style: "line", blinking: false }}
       focused={inFront()}
+      onPaste={(event: PasteEvent) => (
+        event.preventDefault(),
+        renderer.currentFocusedEditor?.insertText(pastedText(event.bytes))
+      )}
       {...props}
     />
   );

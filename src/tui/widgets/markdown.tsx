@@ -12,6 +12,7 @@ const defuse: MarkdownInlineHook = (spans) =>
     text: inert(span.text),
     link: link && /^https?:\/\/[!-~]+$/i.test(link.url) ? link : undefined,
   }));
+const GROWING_CHARS = 4000;
 const MAY_NEED_DEFUSING = ["&", "]", "<"];
 
 export function Markdown(props: { text: string; streaming?: boolean }) {
@@ -19,9 +20,16 @@ export function Markdown(props: { text: string; streaming?: boolean }) {
   const painters = new Map<TextRenderable, () => void>();
   createEffect(on([colors, canHighlight], () => painters.forEach((paint) => paint()), { defer: true }));
   // Code has no gutter and no padding, so that a selection of it is the source.
-  const drawCode: MarkdownOptions["renderBlock"] = ({ text, lang = "" }) => {
+  const drawCode: MarkdownOptions["renderBlock"] = ({ text, lang = "", closed }) => {
+    const code = text.replace(/\n$/, "");
+    // A block that is still growing is coloured again at every frame, so only its end is.
+    const from = props.streaming && !closed ? code.lastIndexOf("\n", code.length - GROWING_CHARS) + 1 : 0;
     const node = new TextRenderable(renderer, { wrapMode: "char", flexShrink: 0, marginLeft: 2 });
-    const paint = () => (node.content = styledText(highlight(text.replace(/\n$/, ""), lang.toLowerCase()), colors()));
+    const paint = () =>
+      (node.content = styledText(
+        [[code.slice(0, from), "text"], ...highlight(code.slice(from), lang.toLowerCase())],
+        colors(),
+      ));
     painters.set(node, paint);
     node.once("destroyed", () => painters.delete(node));
     untrack(paint);

@@ -14,7 +14,7 @@ export const ScrollBox = (props: ScrollBoxProps) => {
       minHeight={0}
       scrollX={false}
       verticalScrollbarOptions={{
-        trackOptions: { foregroundColor: colors().border, backgroundColor: colors().background },
+        trackOptions: { foregroundColor: colors().selected, backgroundColor: colors().background },
       }}
       {...props}
     />
