@@ -1,4 +1,5 @@
 import type { Client } from "../client/client";
+import type { TuiOptions } from "../tui/context";
 import { type MainInvocation, sessionConfigOf, sessionToContinue } from "./main-flags";
 import { print } from "./output";
 
@@ -7,10 +8,11 @@ export async function runTuiOn(
   client: Client,
   { env, flags, signal }: Pick<MainInvocation, "env" | "flags" | "signal">,
   command = "pando",
+  watchConnection?: TuiOptions["watchConnection"],
 ): Promise<number> {
   const session = await sessionToContinue(client, flags);
   const { runTui } = await import("../tui/run");
-  const last = await runTui(client, { env, session, config: sessionConfigOf(flags), signal });
+  const last = await runTui(client, { env, session, config: sessionConfigOf(flags), signal, watchConnection });
   if (last) print(`Go on with: ${command} --session ${last}`);
   return 0;
 }

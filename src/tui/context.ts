@@ -17,6 +17,8 @@ export interface TuiOptions {
   session?: string;
   /** What the command line chose. */
   config?: SessionConfig;
+  /** For a remote client: takes a listener, to call whenever the connection is lost or is back. */
+  watchConnection?(listener: (connected: boolean) => void): void;
   /** Closes the interface. */
   signal?: AbortSignal;
 }
@@ -46,6 +48,7 @@ export interface Tui {
   /** Set when the composer mounts, which is before anything can use it. */
   draft: Draft;
   keyHandlers: KeyHandler[];
+  connected: Accessor<boolean>;
   size: Accessor<{ width: number; height: number }>;
   colors: Accessor<Colors>;
   markdownStyle(): SyntaxStyle;

@@ -42,6 +42,10 @@ export function createTui(host: Host): Tui {
   const [dialogs, setDialogs] = createSignal<(() => JSX.Element)[]>([]);
   const [expanded, setExpanded] = createSignal(false);
   const [notice, setNotice] = createSignal<Notice>();
+  const [connected, setConnected] = createSignal(true);
+  host.watchConnection?.((now) => {
+    if (setConnected(now)) setNotice(undefined);
+  });
   let noticeTimer: Timer | undefined;
   onCleanup(() => {
     clearTimeout(noticeTimer);
@@ -55,6 +59,7 @@ export function createTui(host: Host): Tui {
     session,
     draft: undefined as unknown as Draft,
     keyHandlers: [],
+    connected,
     size: useTerminalDimensions(),
     ...createColors(host),
     expanded,

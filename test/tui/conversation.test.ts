@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { RemoteClient } from "../../src/client/remote";
+import { serveClient } from "../../src/client/serve";
 import { until } from "../support/world";
 import { ctrl, KEY, lastPrompt, openScreen, pasted } from "./screen";
 
@@ -233,9 +234,10 @@ test("questions take a choice, several choices or free text", async () => {
   expect(requests.at(-1).body).toContain("One?\\n→ Blue\\nMany?\\n→ Red, Blue\\nName?\\n→ Ada 1");
 });
 
-test("works the same over the wire", async () => {
-  const { serveClient } = await import("../../src/client/serve");
+test("works the same over the wire, and says when that is cut", async () => {
+  let report;
   await using screen = await openScreen({
+    watchConnection: (listener) => (report = listener),
     async connect(world) {
       const remote = new RemoteClient();
       const server = serveClient(await world.client(), (text) => queueMicrotask(() => remote.receive(text)));
@@ -246,6 +248,10 @@ test("works the same over the wire", async () => {
   const requests = screen.world.model.play([{ text: "Heard" }]);
   await screen.say(pasted("hello"), "Heard");
   expect(lastPrompt(requests)).toBe("hello");
+  report(false);
+  await screen.see("Reconnecting…");
+  report(true);
+  await screen.gone("Reconnecting…");
 });
 
 test("Esc right behind Enter stops the turn that it starts", async () => {

@@ -23,7 +23,7 @@ export const KEY = {
 export const ctrl = (letter: string) => String.fromCharCode(letter.charCodeAt(0) - 96);
 export const pasted = (text: string) => `\x1b[200~${text}\x1b[201~`;
 
-interface ScreenOptions extends WorldOptions, Pick<TuiOptions, "config"> {
+interface ScreenOptions extends WorldOptions, Pick<TuiOptions, "config" | "watchConnection"> {
   size?: [number, number];
   /** Runs before the screen opens, and may name the session to open. */
   before?(world: World): Promise<string | void>;
@@ -40,8 +40,9 @@ export async function openScreen({ size: [width, height] = [80, 24], ...options 
   await renderer.setupTerminal();
   const state = { left: false };
   const project = await ProjectState.load(client);
+  const { config, watchConnection } = options;
   const quit = () => void (state.left = true);
-  const tui = await mountTui({ client, renderer, project, env: world.env, session, config: options.config, quit });
+  const tui = await mountTui({ client, renderer, project, env: world.env, session, config, watchConnection, quit });
   await tui.session.settled();
 
   const frame = async () => (await setup.renderOnce(), setup.captureCharFrame());

@@ -13,9 +13,9 @@ const MOST_QUEUED = 3;
 
 /** What the turn is doing, what is left to do, and the messages that wait for it. */
 export function Activity(props: { withTodos: boolean }) {
-  const { session, size } = useTui();
+  const { session, size, connected } = useTui();
   const [now, setNow] = createSignal(Date.now());
-  const running = createMemo(() => session.view.status === "running");
+  const running = createMemo(() => connected() && session.view.status === "running");
   createEffect(() => {
     if (!running()) return;
     setNow(Date.now());
@@ -31,6 +31,9 @@ export function Activity(props: { withTodos: boolean }) {
   const queued = () => session.view.inbox.filter((item) => item.from === "user");
   return (
     <box paddingX={1} flexShrink={0}>
+      <Show when={!connected()}>
+        <Label text="The connection was lost. Reconnecting…" tone="warning" line />
+      </Show>
       <Show when={running()}>
         <Label
           line

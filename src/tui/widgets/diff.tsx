@@ -7,7 +7,7 @@ import { highlightLines, languageOf } from "../highlight";
 import { Label, type Span } from "./label";
 
 /** Past this a diff is one piece of text without a gutter, which costs far less than a box a line. */
-const MOST_ROWS = 400;
+const MOST_ROWS = 200;
 
 const SIGNS = { added: ["+", "success"], removed: ["-", "error"], same: [" ", "muted"], note: [" ", "muted"] } as const;
 
