@@ -7,12 +7,13 @@ import { Toasts } from "../ui/toast";
 import { connectionState, signedOut } from "./connection";
 import { PAGES } from "./pages";
 import { openPalette } from "./palette";
-import { route } from "./router";
+import { href, route } from "./router";
 import { Sidebar } from "./Sidebar";
 import { drawerOpen, setDrawerOpen } from "./workspace";
 
 export function App(): JSX.Element {
   const page = createMemo(() => PAGES.find(({ id }) => id === route().page) ?? PAGES[0]!);
+  createEffect(() => page().id === route().page || location.replace(href(page().id)));
   createEffect(on(route, () => setDrawerOpen(false)));
   addEventListener("keydown", (event) => {
     if (event.key === "Escape") setDrawerOpen(false);

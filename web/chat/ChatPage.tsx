@@ -7,6 +7,7 @@ import { Empty, Page } from "../ui/Page";
 import { titleOf } from "../ui/session";
 import { Chat } from "./chat";
 import { Composer } from "./Composer";
+import { NeedsModel } from "./NeedsModel";
 import { Progress } from "./Progress";
 import { Request } from "./Request";
 import { openRewind } from "./rewind";
@@ -22,7 +23,7 @@ export default function ChatPage(): JSX.Element {
 function Conversation(props: { chat: Chat }): JSX.Element {
   const { chat } = props;
   const { view, live } = chat;
-  setLastSession(chat.id);
+  createEffect(() => setLastSession(live.error() ? "" : chat.id));
   const summary = createMemo(() => `${view().status} ${view().config.title}`);
   createEffect(on(summary, () => recentSessions.refresh(), { defer: true }));
   const actions = (
@@ -38,6 +39,9 @@ function Conversation(props: { chat: Chat }): JSX.Element {
           <Transcript chat={chat} />
         </Show>
         <div class="dock column">
+          <Show when={view().outcome?.error?.code === "missing_key"}>
+            <NeedsModel />
+          </Show>
           <Progress chat={chat} />
           <Show when={view().requests[0]} keyed>
             {(request) => <Request session={chat.id} request={request} />}

@@ -42,7 +42,7 @@ function Permission(request: Extract<InputRequest, { kind: "permission" }>, answ
         </Show>
         <For each={request.diffs}>{(file) => <Diff file={file} />}</For>
         <small>
-          {inert(request.reason)}
+          Asking because {inert(request.reason)}.
           <Show when={request.rules.length}>
             <br />
             "Always allow" saves <For each={request.rules}>{(rule) => <code>{inert(rule)}</code>}</For>

@@ -1,5 +1,6 @@
 import { createMemo, For, type JSX, Show } from "solid-js";
 import { cacheShare, compactNumber, contextShare, costText, percent } from "../../src/client/figures";
+import { inert } from "../../src/client/text";
 import type { Goal } from "../../src/protocol/methods/commands";
 import { call } from "../app/connection";
 import { query } from "../app/query";
@@ -9,6 +10,7 @@ export function StatusLine(props: { chat: Chat }): JSX.Element {
   const { id: session, view } = props.chat;
   const seq = createMemo(() => view().seq);
   const modes = query(() => (seq() ? call("session.modes", { session }) : undefined));
+  const persona = () => props.chat.config().persona ?? "none";
   const goal = () => view().values.goal as Goal | undefined;
   const figures = () => {
     const { contextTokens, tokensSaved, usage } = view();
@@ -22,6 +24,9 @@ export function StatusLine(props: { chat: Chat }): JSX.Element {
   };
   return (
     <p class="status-line" aria-label="Status">
+      <Show when={persona() !== "none"}>
+        <span class="badge clip">persona {inert(persona())}</span>
+      </Show>
       <For each={modes.data()}>{({ name, value }) => <span class="badge clip">{`${name} ${value}`}</span>}</For>
       <Show when={goal()?.status === "running"}>
         <span class="badge" title={goal()?.objective}>

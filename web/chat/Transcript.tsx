@@ -7,7 +7,7 @@ import { copyText } from "../ui/clipboard";
 import { Icon, IconButton } from "../ui/Icon";
 import { Markdown } from "../ui/Markdown";
 import type { Chat } from "./chat";
-import { openRewind } from "./rewind";
+import { openRewind, RedoButton } from "./rewind";
 import { ToolCall } from "./ToolCall";
 
 /** Only the end of a long session is drawn; scrolling up adds as many again. */
@@ -66,11 +66,7 @@ export function Transcript(props: { chat: Chat }): JSX.Element {
             <Markdown text={text()} streaming />
           </article>
         </Show>
-        <Show when={view().undone.length && view().rewinds.at(-1)?.seq === view().seq}>
-          <button class="quiet more" onClick={() => openRewind(chat, "redo")}>
-            Redo what was undone
-          </button>
-        </Show>
+        <RedoButton chat={chat} />
       </div>
       <Show when={pinned() !== undefined}>
         <IconButton icon={ArrowDown} label="Go to the end" class="to-end" onClick={toEnd} />

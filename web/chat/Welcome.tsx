@@ -1,10 +1,8 @@
-import { For, type JSX, Show } from "solid-js";
-import { call } from "../app/connection";
-import { href } from "../app/router";
+import { For, type JSX } from "solid-js";
 import { projectName } from "../app/workspace";
 import { ProjectNotices } from "../ui/ProjectNotices";
 import type { Chat } from "./chat";
-import { query } from "../app/query";
+import { NeedsModel } from "./NeedsModel";
 
 const STARTERS = [
   "Explain how this project is organised",
@@ -13,7 +11,6 @@ const STARTERS = [
 ];
 
 export function Welcome(props: { chat: Chat }): JSX.Element {
-  const providers = query(() => call("provider.list", {}));
   const start = (text: string) => {
     props.chat.draft.setText(text);
     document.querySelector<HTMLElement>(".composer textarea")?.focus();
@@ -29,14 +26,7 @@ export function Welcome(props: { chat: Chat }): JSX.Element {
         <div class="row wrap">
           <For each={STARTERS}>{(text) => <button onClick={() => start(text)}>{text}</button>}</For>
         </div>
-        <Show when={providers.data()?.every(({ usable, configured }) => !usable || !configured)}>
-          <div class="notice warning row">
-            <span class="grow">Pando needs a model to work with.</span>
-            <a class="button" href={href("settings", "accounts")}>
-              Connect a provider
-            </a>
-          </div>
-        </Show>
+        <NeedsModel />
         <ProjectNotices />
       </div>
     </div>

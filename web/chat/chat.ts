@@ -54,9 +54,11 @@ export class Chat {
     return this.id ? this.view().config : planned();
   }
 
-  async configure(config: SessionConfig): Promise<void> {
-    if (this.id) await attempt(() => call("session.configure", { session: this.id, ...config }));
-    else setPlanned({ ...planned(), ...config });
+  /** False if it was refused. */
+  async configure(config: SessionConfig): Promise<boolean> {
+    if (this.id) return !!(await attempt(() => call("session.configure", { session: this.id, ...config })));
+    setPlanned({ ...planned(), ...config });
+    return true;
   }
 
   /** Sends the draft. If that fails, it comes back. */

@@ -3,9 +3,11 @@ import { transcriptMarkdown } from "../../src/client/transcript";
 import { call } from "../app/connection";
 import { query } from "../app/query";
 import { go } from "../app/router";
+import { forkSession, renameSession } from "../app/session-actions";
 import { toggleTheme } from "../app/theme";
-import { download } from "../ui/clipboard";
+import { copyText, download } from "../ui/clipboard";
 import { openDialog } from "../ui/Dialog";
+import { toast } from "../ui/toast";
 import type { Chat } from "./chat";
 import { pickModel, pickPersona } from "./controls";
 import { pickRewind } from "./rewind";
@@ -17,6 +19,15 @@ export interface ListedCommand {
   options?: string[];
 }
 
+const onceBegun = (run: (chat: Chat) => unknown) => (chat: Chat) =>
+  chat.id ? run(chat) : toast("This session begins with its first message. Send one first.", "warning");
+
+function copyReply({ view }: Chat): void {
+  const reply = view().items.findLast(({ kind }) => kind === "text");
+  if (reply) copyText(reply.text);
+  else toast("There is no reply to copy yet.", "warning");
+}
+
 /** Commands that only move or open something on the screen. With arguments, a name goes to the engine instead. */
 export const SCREEN_COMMANDS: (ListedCommand & { run(chat: Chat): void })[] = [
   { name: "new", description: "Start a new session", run: () => go("chat") },
@@ -24,6 +35,14 @@ export const SCREEN_COMMANDS: (ListedCommand & { run(chat: Chat): void })[] = [
   { name: "model", description: "Choose the model", run: pickModel },
   { name: "persona", description: "Choose a persona", run: pickPersona },
   { name: "rewind", description: "Go back to before an earlier message", run: pickRewind },
+  {
+    name: "rename",
+    description: "Rename this session",
+    run: onceBegun(({ id, view }) => renameSession(id, view().config.title)),
+  },
+  { name: "fork", description: "Go on in a copy of this session", run: onceBegun(({ id }) => forkSession(id)) },
+  { name: "copy", description: "Copy the last reply", run: copyReply },
+  { name: "files", description: "Browse and edit files", run: () => go("files") },
   { name: "diff", description: "Show this session's changes", run: ({ id }) => go("changes", id) },
   {
     name: "export",
@@ -31,6 +50,9 @@ export const SCREEN_COMMANDS: (ListedCommand & { run(chat: Chat): void })[] = [
     run: ({ id, view }) => download(`pando-${id || "session"}.md`, transcriptMarkdown(view())),
   },
   { name: "settings", description: "Open the settings", run: () => go("settings") },
+  { name: "connect", description: "Connect a provider", run: () => go("settings", "accounts") },
+  { name: "mcp", description: "Show the MCP servers", run: () => go("settings", "mcpServers") },
+  { name: "lsp", description: "Show the language servers", run: () => go("settings", "lsp") },
   { name: "theme", description: "Switch between light and dark", run: toggleTheme },
   { name: "help", description: "Show keys and commands", run: showHelp },
 ];

@@ -3,7 +3,7 @@ import { createSignal, For, type JSX, Show } from "solid-js";
 import { rank } from "../../src/client/completion";
 import { compactNumber } from "../../src/client/figures";
 import type { ModelInfo } from "../../src/protocol/models";
-import { type Effort, PERMISSION_MODES, type PermissionMode } from "../../src/protocol/session";
+import { PERMISSION_MODES, type PermissionMode } from "../../src/protocol/session";
 import { call } from "../app/connection";
 import { query } from "../app/query";
 import { go } from "../app/router";
@@ -51,6 +51,7 @@ export function pickPersona(chat: Chat): void {
     return rank(search, personas, ({ name }) => name).map(({ name, description }) => ({
       label: name,
       detail: description,
+      note: name === chat.config().persona ? "In use" : undefined,
       run: () => chat.configure({ persona: name }),
     }));
   });
@@ -63,6 +64,10 @@ export function Controls(props: { chat: Chat }): JSX.Element {
   const name = () => chat.config().model ?? models.data()?.find(({ isDefault }) => isDefault)?.name;
   const model = () => models.data()?.find((each) => each.name === name());
   const mode = () => chat.config().mode ?? project.data()?.interactiveMode ?? "ask";
+  /** A choice that is refused must not stay on show as if it held. */
+  const change = async (select: HTMLSelectElement, key: "mode" | "effort", held: () => string) => {
+    if (!(await chat.configure({ [key]: select.value }))) select.value = held();
+  };
   return (
     <>
       <select
@@ -70,7 +75,7 @@ export function Controls(props: { chat: Chat }): JSX.Element {
         classList={{ warning: mode() === "max" }}
         aria-label="Permission mode"
         value={mode()}
-        onChange={({ currentTarget }) => chat.configure({ mode: currentTarget.value as PermissionMode })}
+        onChange={({ currentTarget }) => change(currentTarget, "mode", mode)}
       >
         {PERMISSION_MODES.map((each) => (
           <option value={each}>{MODE_NAMES[each]}</option>
@@ -89,9 +94,9 @@ export function Controls(props: { chat: Chat }): JSX.Element {
         <select
           class="quiet"
           aria-label="Reasoning effort"
-          onChange={({ currentTarget }) => chat.configure({ effort: currentTarget.value as Effort })}
+          onChange={({ currentTarget }) => change(currentTarget, "effort", () => chat.config().effort ?? "")}
         >
-          <option disabled selected={!chat.config().effort}>
+          <option value="" disabled selected={!chat.config().effort}>
             Effort
           </option>
           <For each={model()?.efforts}>

@@ -1,5 +1,6 @@
-import { createSignal, For, Show } from "solid-js";
+import { createMemo, createSignal, For, type JSX, Show } from "solid-js";
 import { rank } from "../../src/client/completion";
+import { isBusy } from "../../src/client/state";
 import { inert, oneLine, plural } from "../../src/client/text";
 import { call } from "../app/connection";
 import { query } from "../app/query";
@@ -30,7 +31,9 @@ export function openRewind(chat: Chat, to: "undo" | "redo" | number): void {
     };
     return (
       <Form action={verb} submit={submit} close={close}>
-        <Segments label="What to restore" options={PARTS} value={part()} onChange={setPart} />
+        <Show when={to !== "redo"}>
+          <Segments label="What to restore" options={PARTS} value={part()} onChange={setPart} />
+        </Show>
         <Loaded of={preview}>
           {(plan) => (
             <>
@@ -64,6 +67,20 @@ export function openRewind(chat: Chat, to: "undo" | "redo" | number): void {
       </Form>
     );
   });
+}
+
+/** Offered whenever the engine has something to redo, which a later message of the user's ends. */
+export function RedoButton(props: { chat: Chat }): JSX.Element {
+  const { id: session, view } = props.chat;
+  const seq = createMemo(() => (isBusy(view().status) ? 0 : view().seq));
+  const preview = query(() => (seq() ? call("session.previewRewind", { session, to: "redo" }) : undefined));
+  return (
+    <Show when={preview.data()}>
+      <button class="quiet more" onClick={() => openRewind(props.chat, "redo")}>
+        Redo what was undone
+      </button>
+    </Show>
+  );
 }
 
 export function pickRewind(chat: Chat): void {

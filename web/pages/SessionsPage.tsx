@@ -4,13 +4,13 @@ import { ago } from "../../src/client/figures";
 import type { SessionInfo } from "../../src/protocol/session";
 import { call } from "../app/connection";
 import { query, settled } from "../app/query";
-import { go, href } from "../app/router";
+import { href } from "../app/router";
+import { forkSession, renameSession } from "../app/session-actions";
 import { recentSessions, setLastSession } from "../app/workspace";
-import { askText, confirmThen } from "../ui/Dialog";
+import { confirmThen } from "../ui/Dialog";
 import { IconButton } from "../ui/Icon";
 import { Column, Empty, Loaded, Page, SearchBox } from "../ui/Page";
 import { StatusDot, titleOf } from "../ui/session";
-import { attempt } from "../ui/toast";
 
 const PAGE = 100;
 
@@ -59,11 +59,6 @@ export default function SessionsPage(): JSX.Element {
 
 function SessionRow(info: SessionInfo, changed: () => void): JSX.Element {
   const session = info.id;
-  const rename = () =>
-    askText("Rename session", "Title", info.title, (title) =>
-      call("session.configure", { session, title }).then(changed),
-    );
-  const fork = () => attempt(async () => go("chat", (await call("session.fork", { session })).id)).then(changed);
   const remove = () =>
     confirmThen(
       "Delete session?",
@@ -82,8 +77,8 @@ function SessionRow(info: SessionInfo, changed: () => void): JSX.Element {
         <small class="clip">{[ago(info.updatedAt), info.model, session].filter(Boolean).join(" · ")}</small>
       </a>
       <StatusDot status={info.status} />
-      <IconButton icon={Pencil} label="Rename" onClick={rename} />
-      <IconButton icon={GitFork} label="Fork" onClick={fork} />
+      <IconButton icon={Pencil} label="Rename" onClick={() => renameSession(session, info.title, changed)} />
+      <IconButton icon={GitFork} label="Fork" onClick={() => forkSession(session)} />
       <IconButton icon={Trash2} label="Delete" onClick={remove} />
     </li>
   );

@@ -18,6 +18,8 @@ interface Measure {
   tone: string;
   of(totals: UsageTotals): number;
   format(value: number): string;
+  /** The headline, where the value alone would mislead. */
+  headline?(totals: UsageTotals): string;
   remark(totals: UsageTotals): string;
 }
 
@@ -27,6 +29,7 @@ const MEASURES: Measure[] = [
     tone: "good",
     of: ({ cost }) => cost,
     format: (cost) => costText({ cost, unpriced: 0 }) || "$0",
+    headline: (totals) => costText(totals) || (totals.unpriced ? "Unknown" : "$0"),
     remark: ({ requests, unpriced }) =>
       `${plural(requests, "request")}${unpriced ? `, ${unpriced} without a known price` : ""}`,
   },
@@ -88,7 +91,7 @@ export default function UsagePage(): JSX.Element {
 }
 
 function Chart(props: { measure: Measure; summary: UsageSummary }): JSX.Element {
-  const { name, tone, of, format, remark } = props.measure;
+  const { name, tone, of, format, headline, remark } = props.measure;
   const highest = createMemo(() => Math.max(...props.summary.days.map(of)));
   const [pointed, setPointed] = createSignal<UsageSummary["days"][number]>();
   const shown = () => pointed() ?? props.summary.total;
@@ -96,10 +99,10 @@ function Chart(props: { measure: Measure; summary: UsageSummary }): JSX.Element 
     <figure class={`card chart ${tone}`}>
       <figcaption>
         <small>{pointed() ? `${name} on ${dayName(pointed()!.day)}` : name}</small>
-        <strong>{format(of(shown()))}</strong>
+        <strong>{headline?.(shown()) ?? format(of(shown()))}</strong>
         <small class="clip">{remark(shown())}</small>
       </figcaption>
-      <small class="peak">{format(highest())}</small>
+      <small class="peak">{highest() ? format(highest()) : "\u00a0"}</small>
       <div class="bars" onMouseLeave={() => setPointed(undefined)}>
         <For each={props.summary.days}>
           {(day) => (

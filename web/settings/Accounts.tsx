@@ -1,8 +1,11 @@
+import { Copy, LogOut } from "lucide-static";
 import { For, type JSX, Show } from "solid-js";
 import type { ProviderInfo } from "../../src/protocol/models";
 import { call } from "../app/connection";
 import { query } from "../app/query";
+import { copyText } from "../ui/clipboard";
 import { Field, Form, openDialog, textOfField } from "../ui/Dialog";
+import { IconButton } from "../ui/Icon";
 import { Loaded, Problem } from "../ui/Page";
 import { attempt, toast } from "../ui/toast";
 import { markSaved, saves } from "./editing";
@@ -44,7 +47,8 @@ function connect({ id, type, label, needs, baseUrl, keyEnv }: ProviderInfo): voi
   ));
 }
 
-async function logIn({ id: account, label }: ProviderInfo): Promise<void> {
+async function logIn(provider: ProviderInfo): Promise<void> {
+  const { id: account, label } = provider;
   const login = await attempt(() => call("provider.login", { account }));
   if (!login) return;
   openDialog(`Sign in to ${label}`, (close) => {
@@ -58,11 +62,24 @@ async function logIn({ id: account, label }: ProviderInfo): Promise<void> {
           </a>{" "}
           and enter this code:
         </p>
-        <pre class="subject">{login.code}</pre>
-        <Problem text={done.error()} />
+        <div class="row">
+          <pre class="subject grow">{login.code}</pre>
+          <IconButton icon={Copy} label="Copy the code" onClick={() => copyText(login.code)} />
+        </div>
+        <Show when={done.error()} fallback={<small>This closes when you have signed in.</small>}>
+          <Problem text={done.error()} />
+          <button onClick={() => (close(), logIn(provider))}>Try again</button>
+        </Show>
       </div>
     );
   });
+}
+
+async function logOut({ id: account, label }: ProviderInfo): Promise<void> {
+  const result = await attempt(() => call("provider.logout", { account }));
+  if (result?.removed) toast(`Signed out of ${label}`);
+  else if (result) toast(`${label} has no saved sign-in: its token is in a setting or a variable.`, "warning");
+  markSaved();
 }
 
 export function Accounts(): JSX.Element {
@@ -82,6 +99,13 @@ export function Accounts(): JSX.Element {
                 </div>
                 <Show when={provider.configured && provider.usable}>
                   <span class="badge good">connected</span>
+                  <Show when={provider.needs.includes("login")}>
+                    <IconButton
+                      icon={LogOut}
+                      label={`Sign out of ${provider.label}`}
+                      onClick={() => logOut(provider)}
+                    />
+                  </Show>
                 </Show>
                 <button
                   aria-label={`Connect ${provider.label}`}

@@ -1,0 +1,84 @@
+import { expect } from "bun:test";
+import { testWith } from "../support/needs";
+import { until, World } from "../support/world";
+import { sharedBrowser } from "./browser";
+import { serve } from "./server";
+
+const test = testWith("chromium");
+const open = sharedBrowser();
+
+test("an undo is redone, also after a reload, and a fork goes its own way under a persona", async () => {
+  await using world = new World({ files: { ".pando/personas/pirate.md": "Say arr." } });
+  await using ui = await open(`${(await serve(world)).link}#/no-such-page`);
+  const { page } = ui;
+  world.model.play([{ calls: [["write", { file_path: "made.txt", content: "x" }]] }, { text: "Made it" }]);
+  await ui.send("Make it");
+  await ui.button("Allow").click();
+  await ui.see("Made it");
+  await ui.button("Undo the last message").click();
+  await ui.button("Undo").click();
+  await ui.button("Redo what was undone").waitFor();
+  expect(world.exists("made.txt")).toBe(false);
+  await page.reload();
+  await ui.button("Redo what was undone").click();
+  await ui.button("Redo").click();
+  await ui.button("Redo what was undone").waitFor({ state: "detached" });
+  await ui.see("Made it");
+  expect(world.read("made.txt")).toBe("x");
+
+  const original = page.url();
+  await ui.send("/fork");
+  await page.getByRole("heading", { name: "Make it (fork)" }).waitFor();
+  await ui.send("/persona");
+  await page.getByRole("option", { name: "pirate" }).click();
+  await ui.see("persona pirate");
+  const requests = world.model.play([{ text: "Arr" }]);
+  await ui.send("Speak");
+  await page.locator(".reply", { hasText: "Arr" }).waitFor();
+  expect(requests.find(({ step }) => step === 0)!.body).toMatch(/Made it.*Say arr/);
+  await page.goto(original);
+  await page.getByRole("heading", { name: "Make it", exact: true }).waitFor();
+  expect(await page.locator(".reply").allInnerTexts()).toEqual(["Made it"]);
+  expect(ui.errors).toEqual([]);
+});
+
+test("a mode that a managed file forbids does not stay on show, and an unknown cost is not $0", async () => {
+  await using world = new World({ files: { "../managed.toml": '[Permissions]\nMode = "ask"' } });
+  await using ui = await open((await serve(world, [], { PANDO_MANAGED_CONFIG: world.path("../managed.toml") })).link);
+  world.model.play([{ text: "Hello there" }]);
+  await ui.send("Hi");
+  await ui.see("Hello there");
+  const mode = ui.page.getByLabel("Permission mode");
+  await mode.selectOption("max");
+  await ui.see("Ask your administrator");
+  await until("the mode to go back", async () => (await mode.inputValue()) === "ask");
+  await ui.go("settings/permissions");
+  expect(await ui.page.getByRole("combobox", { name: "Mode" }).first().isDisabled()).toBe(true);
+  await ui.go("usage");
+  expect(await ui.page.locator(".chart strong").first().innerText()).toBe("Unknown");
+  expect(ui.errors).toEqual([]);
+});
+
+test("a first message without a model leads to a device sign-in, which can be tried again and ended", async () => {
+  await using world = new World({ env: { LOCAL_ENDPOINT: undefined, PANDO_AGENTS_CODER_MODEL: undefined } });
+  const { origin, routes } = world.model;
+  world.write({ "../home/.pando.toml": `[Providers.copilot]\nAuthURL = "${origin}"` });
+  const answers = [{ error: "access_denied" }, { access_token: "ghu_dummy" }];
+  const device = { device_code: "d", user_code: "ABCD-1234", verification_uri: origin, interval: 0.01, expires_in: 60 };
+  Object.assign(routes, {
+    "/login/device/code": () => device,
+    "/login/oauth/access_token": () => answers.shift(),
+    "/api/v3/copilot_internal/v2/token": () => ({ token: "short", expires_at: 2 ** 32, endpoints: { api: origin } }),
+  });
+  await using ui = await open((await serve(world)).link);
+  await ui.send("Hello");
+  await ui.see("No model is set up");
+  await ui.page.getByRole("link", { name: "Connect a provider" }).click();
+  await ui.button("Connect GitHub Copilot").click();
+  await ui.see("ABCD-1234");
+  await ui.button("Try again").click();
+  await ui.button("Sign out of GitHub Copilot").click();
+  await ui.see("Signed out of GitHub Copilot");
+  expect(world.exists("../home/.local/state/pando/logins/copilot.json")).toBe(false);
+  expect(ui.errors).toEqual([]);
+});
