@@ -1,9 +1,7 @@
 import * as Acp from "@agentclientprotocol/sdk";
 import { version } from "../../package.json";
 import { toFailure } from "../protocol/errors";
-import type { SessionConfig } from "../protocol/session";
 import type { AcpHost } from "./host";
-import { configFor } from "./options";
 import type { Peer } from "./session";
 
 export const AGENT_INFO = { name: "pando", title: "Pando", version };
@@ -15,7 +13,7 @@ export const CAPABILITIES: Acp.AgentCapabilities = {
   sessionCapabilities: { list: {}, resume: {}, close: {}, delete: {}, title: {} },
 };
 
-const RPC_CODES: Record<string, number> = { usage: -32602, image: -32602, not_found: -32002 };
+const RPC_CODES: Record<string, number> = { usage: -32602, image: -32602, locked: -32602, not_found: -32002 };
 const INTERNAL_ERROR = -32603;
 
 /** The agent for one connection. Its sessions close with it. */
@@ -45,10 +43,9 @@ export function createAgent(host: AcpHost): Acp.AgentApp {
     app.onRequest(method, handler as never);
   }
 
-  async function configure(sessionId: string, config: SessionConfig) {
+  async function choose(sessionId: string, picker: string, value: string | boolean) {
     const session = host.find(peer, sessionId);
-    await session.wake();
-    await session.configure(config);
+    await session.choose(picker, value);
     return session;
   }
 
@@ -69,9 +66,9 @@ export function createAgent(host: AcpHost): Acp.AgentApp {
   on("session/resume", async (params) => (await host.open(peer, params)).state);
   on("session/list", (params) => host.list(params));
   on("session/prompt", ({ sessionId, prompt }, signal) => host.find(peer, sessionId).prompt(prompt, signal));
-  on("session/set_mode", ({ sessionId, modeId }) => configure(sessionId, configFor("mode", modeId)).then(() => ({})));
+  on("session/set_mode", ({ sessionId, modeId }) => choose(sessionId, "mode", modeId).then(() => ({})));
   on("session/set_config_option", async ({ sessionId, configId, value }) => ({
-    configOptions: (await configure(sessionId, configFor(configId, value))).options,
+    configOptions: (await choose(sessionId, configId, value)).options,
   }));
   on("session/set_title", async ({ sessionId: session, title }) => {
     const { client } = await host.projectOf(session);

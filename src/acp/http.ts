@@ -3,7 +3,9 @@ import type { Context, Hono } from "hono";
 import { PandoError } from "../protocol/errors";
 import { AGENT_INFO, CAPABILITIES, createAgent } from "./agent";
 import type { AcpHost } from "./host";
+import { IdleWatch } from "./idle";
 import type { AcpSession } from "./session";
+import { sseTransport } from "./sse";
 
 const CONNECTION = "acp-connection-id";
 const TRANSPORT = "http+sse";
@@ -46,48 +48,34 @@ export interface Reports {
   "/api/acp/shutdown": { status: string };
 }
 
-/** Ends a connection that has had no request and no open stream for `idleMs`: its client has gone without saying so. */
-function connectionWatch(server: AcpServer, idleMs: number) {
-  const connections = new Map<string, { streams: number; timer: Timer }>();
-  const end = (id: string, url: string) => {
-    if (connections.get(id)?.streams) return;
-    connections.delete(id);
-    void server.handleRequest(new Request(url, { method: "DELETE", headers: { [CONNECTION]: id } }));
-  };
-  return (request: Request, response: Response): void => {
+/** ACP's streamable HTTP transport. */
+function streamableHttp(host: AcpHost): (request: Request) => Promise<Response> {
+  const server = new AcpServer({ createAgent: () => createAgent(host) });
+  const idle = new IdleWatch(host.options.idleMs, (id) => {
+    void server.handleRequest(new Request("http://localhost/acp", { method: "DELETE", headers: { [CONNECTION]: id } }));
+  });
+  return async (request) => {
+    const response = await server.handleRequest(request);
     const id = response.headers.get(CONNECTION) ?? request.headers.get(CONNECTION);
-    if (!id || !response.ok || !idleMs) return;
-    const { url } = request;
-    const connection = connections.get(id) ?? {
-      streams: 0,
-      timer: setTimeout(end, Math.min(idleMs, 2 ** 31 - 1), id, url),
-    };
-    connections.set(id, connection);
-    connection.timer.refresh();
-    if (request.method !== "GET") return;
-    connection.streams++;
-    request.signal.addEventListener("abort", () => {
-      connection.streams--;
-      connection.timer.refresh();
-    });
+    if (!id || !response.ok) return response;
+    const release = idle.hold(id);
+    if (request.method === "GET") request.signal.addEventListener("abort", release);
+    else release();
+    return response;
   };
 }
 
-/** ACP's streamable HTTP transport, and the routes that `pando acp status` and its siblings call. */
+/** Both transports, and the routes that `pando acp status` and its siblings call. */
 export function acpRoutes(app: Hono, host: AcpHost, shutDown: () => void): void {
-  const server = new AcpServer({ createAgent: () => createAgent(host) });
-  const watch = connectionWatch(server, host.options.idleMs);
+  const handle = streamableHttp(host);
   const named = (c: Context): AcpSession => {
     const session = host.sessions.get(c.req.param("id")!);
     if (!session) throw new PandoError("not_found", 'No such session is open. "pando acp sessions" lists them.');
     return session;
   };
   app
-    .on(["GET", "POST", "DELETE"], ["/acp", "/mesnada/acp"], async ({ req: { raw } }) => {
-      const response = await server.handleRequest(raw);
-      watch(raw, response);
-      return response;
-    })
+    .on(["GET", "POST", "DELETE"], "/acp", (c) => handle(c.req.raw))
+    .route("/mesnada/acp", sseTransport(host))
     .get("/mesnada/acp/health", (c) => c.json(healthOf(host)))
     .get("/api/acp/stats", (c) => c.json(statsOf(host)))
     .get("/api/acp/sessions", (c) => c.json({ sessions: host.active.map(describe), count: host.active.length }))

@@ -7,13 +7,12 @@ import { shortPath } from "../platform/paths";
 import { messageOf, PandoError } from "../protocol/errors";
 import type { Update } from "../protocol/events";
 import type { InputRequest } from "../protocol/input";
-import type { ModelInfo } from "../protocol/models";
-import type { PermissionMode, SessionConfig, TurnOutcome } from "../protocol/session";
+import type { PermissionMode, TurnOutcome } from "../protocol/session";
 import type { McpServerSettings } from "../protocol/settings/integrations";
 import type { ConsoleLog } from "../server/console-log";
 import { buffersOf } from "../tools/files/buffers";
 import { askEditor } from "./input";
-import { configOptions, modeState } from "./options";
+import { type Choices, configFor, configOptions, modeState } from "./options";
 import { toMessage } from "./prompt";
 import { Updates } from "./updates";
 
@@ -48,7 +47,7 @@ export class AcpSession {
   private readonly prompts = new Set<AbortController>();
   private awake?: { unsubscribe: Promise<() => void>; connected: Promise<void> };
   private fallingAsleep?: Promise<void>;
-  private models: ModelInfo[] = [];
+  private readonly choices: Choices = { models: [], personas: [] };
   private defaultMode: PermissionMode = "ask";
 
   constructor(
@@ -75,17 +74,21 @@ export class AcpSession {
   }
 
   get options(): Acp.SessionConfigOption[] {
-    return configOptions(this.mode, this.state.config, this.models);
+    const { config } = this.state;
+    const persona = config.persona ?? this.project.settings.persona.active;
+    return configOptions(this.mode, { ...config, persona }, this.choices);
   }
 
   /** Reads the log, showing it to the editor if it is to be replayed, and follows it from there. */
   async open(replay: boolean): Promise<Acp.LoadSessionResponse> {
     const { client } = this.project;
-    const [events, info] = await Promise.all([
+    const [events, info, personas] = await Promise.all([
       client.call("session.events", { session: this.id }),
       client.call("project.info", {}),
+      client.call("persona.list", {}),
       this.listModels(false),
     ]);
+    this.choices.personas = personas;
     this.defaultMode = info.interactiveMode;
     for (const event of events) applyToState(this.state, event);
     if (replay) {
@@ -123,7 +126,10 @@ export class AcpSession {
     return busy || this.prompts.size > 0 || jobs.some(({ state }) => state === "running");
   }
 
-  async configure(config: SessionConfig): Promise<void> {
+  /** Sets one of the editor's pickers. */
+  async choose(picker: string, value: string | boolean): Promise<void> {
+    const config = configFor(picker, value, this.choices);
+    await this.wake();
     await this.project.client.call("session.configure", { session: this.id, ...config });
   }
 
@@ -193,13 +199,14 @@ export class AcpSession {
   private async connectServers(): Promise<void> {
     if (!this.mcpServers.length) return;
     const servers = Object.fromEntries(this.mcpServers.map((server) => [server.name, serverSettings(server)]));
+    // The next turn tells the user of those that fail.
     for (const { name, error } of await this.project.client.call("mcp.attach", { session: this.id, servers }))
-      if (error) this.warn(`The MCP server ${name} is not available: ${error}`);
+      if (error) this.log("warn", `The MCP server ${name} is not available: ${error}`);
   }
 
   private async listModels(discover: boolean): Promise<void> {
     const usable = (await this.project.client.call("model.list", { discover })).filter((model) => model.usable);
-    if (usable.length) this.models = usable;
+    if (usable.length) this.choices.models = usable;
   }
 
   private async introduce(warnings: string[]): Promise<void> {
@@ -213,7 +220,7 @@ export class AcpSession {
     for (const warning of [...warnings, ...broken]) this.warn(warning);
     this.sendUsage();
     // Only a server of the user's own, which no catalogue covers, gives so short a list.
-    if (this.models.length > 1) return;
+    if (this.choices.models.length > 1) return;
     const before = JSON.stringify(this.options);
     await this.listModels(true);
     if (JSON.stringify(this.options) !== before) this.sendOptions();
@@ -229,10 +236,10 @@ export class AcpSession {
     if (update.type === "turn.finished" && update.outcome.error && !this.prompts.size)
       this.updates.notice("error", update.outcome.error.message);
     if (update.type !== "configured") return;
-    const { title, mode, model, effort } = update.config;
+    const { title, mode, model, effort, persona } = update.config;
     if (title) this.updates.send({ sessionUpdate: "session_info_update", title });
     if (mode) this.updates.send({ sessionUpdate: "current_mode_update", currentModeId: mode });
-    if (mode || model || effort) this.sendOptions();
+    if (mode || model || effort || persona) this.sendOptions();
   }
 
   private async relay(request: InputRequest): Promise<void> {

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { createAdaptorServer } from "@hono/node-server";
-import { Hono } from "hono";
+import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { cors } from "hono/cors";
 import { HTTPException } from "hono/http-exception";
@@ -89,12 +89,14 @@ export async function listen(options: ListenOptions): Promise<Listener> {
 function guardedApp(isOwnHost: (name: string) => boolean, token: string, options: ListenOptions): Hono {
   const { admit, allowedOrigins = [] } = options;
   const tooLarge = { code: "usage", message: `A request may hold at most ${MOST_BODY_BYTES / 2 ** 20} MiB.` };
+  // The rest of the body is not read, so the client must not send its next request on this connection.
+  const onTooLarge = (c: Context) => (c.header("connection", "close"), refuse(c, 413, tooLarge));
   const app = new Hono().use(checkSite(isOwnHost, allowedOrigins));
   // A preflight carries no token.
   if (allowedOrigins.length) app.use(cors({ origin: [...allowedOrigins], exposeHeaders: ["mcp-session-id"] }));
   return app
     .use(checkToken(token, admit))
-    .use(bodyLimit({ maxSize: MOST_BODY_BYTES, onError: (c) => refuse(c, 413, tooLarge) }))
+    .use(bodyLimit({ maxSize: MOST_BODY_BYTES, onError: onTooLarge }))
     .notFound((c) => refuse(c, 404, { code: "not_found", message: `There is no ${c.req.method} ${c.req.path}.` }))
     .onError((error, c) => {
       if (error instanceof HTTPException) return error.getResponse();

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { serveHttp } from "../integrations/servers/mcp";
 import { eventStream } from "../model/server";
 import type { Step } from "../model/types";
 import { binary } from "../support/binary";
@@ -312,4 +313,32 @@ test("a client that vanishes loses its connection, and its waiting turn ends", a
   await editor.prompt(session).catch(() => {});
   const client = await world.client();
   await until("the turn to end", async () => (await client.call("session.get", { session })).status === "interrupted");
+});
+
+test("an editor's HTTP MCP server gets its headers and is called, and one that fails is reported once", async () => {
+  const keys = new Set();
+  using server = serveHttp((request) => void keys.add(request.headers.get("x-key")));
+  await using world = new World();
+  await using editor = await Editor.open(world);
+  const docs = { type: "http", name: "docs", url: server.url, headers: [{ name: "x-key", value: "open" }] };
+  const gone = { name: "gone", command: join(world.base, "missing"), args: [], env: [] };
+  const session = await editor.newSession({ mcpServers: [docs, gone] });
+  world.model.play([{ calls: [["mcp__docs__search", { query: "x" }]] }, DONE]);
+  await editor.prompt(session);
+  expect([editor.calls[0].status, [...keys]]).toEqual(["completed", ["open"]]);
+  expect(editor.text().match(/gone is not available/g)).toHaveLength(1);
+});
+
+test("a persona is chosen in its picker, or with the mode", async () => {
+  await using world = new World({ files: { ".pando/personas/pirate.md": "Say arr." } });
+  await using editor = await Editor.open(world);
+  const sessionId = await editor.newSession();
+  const pick = (value: string) => editor.call("session/set_config_option", { sessionId, configId: "persona", value });
+  await expect(pick("poet")).rejects.toThrow("Choose from none, pirate");
+  await editor.call("session/set_mode", { sessionId, modeId: "pirate:agent" });
+  const requests = world.model.play([DONE]);
+  await editor.prompt(sessionId);
+  expect(requests.find(({ step }) => step === 0)!.body).toContain("Say arr.");
+  const { configOptions } = await pick("none");
+  expect(configOptions.slice(0, 2).map(({ currentValue }: any) => currentValue)).toEqual(["max", "none"]);
 });

@@ -331,3 +331,8 @@ for (const agent of ["claude", "codex"])
     file: "./test/servers/real-clients.ts",
     passes: 2,
   });
+
+test("a default model of a provider that does not exist is refused at the start", async () => {
+  const { code, stderr } = await world.run(["llm-proxy", "--port", "0", "--model", "nope.large"]);
+  expect([code, stderr]).toEqual([2, expect.stringContaining('There is no provider "nope"')]);
+});

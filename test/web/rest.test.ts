@@ -114,3 +114,12 @@ test("a terminal has its size, job control and no provider key, and closing it e
   await until("the program to end", () => !isAlive(Number(pid)));
   expect(await client.call("terminal.list", {})).toEqual([]);
 });
+
+test("after an oversized body of unstated length, the client's next request is served", async () => {
+  await using world = new World();
+  const { origin, headers, request } = await serve(world);
+  const body = new Blob([new Uint8Array(34 * 2 ** 20)]).stream().pipeThrough(new TransformStream());
+  const refused = await fetch(`${origin}/api/v1/sessions`, { method: "POST", headers, body });
+  expect([refused.status, await refused.text()]).toEqual([413, expect.stringContaining("32 MiB")]);
+  expect((await request("POST", "/sessions", {})).status).toBe(200);
+});

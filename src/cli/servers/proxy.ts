@@ -1,9 +1,10 @@
 import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { resolveModel } from "../../llm/resolve";
 import { readText } from "../../platform/files";
 import { appendLog } from "../../platform/log";
 import { stateDirectory } from "../../platform/paths";
-import { messageOf, PandoError } from "../../protocol/errors";
+import { messageOf, PandoError, toFailure } from "../../protocol/errors";
 import { promptTokens } from "../../protocol/parts";
 import { consoleLog } from "../../server/console-log";
 import type { Exchange } from "../../server/proxy/proxy";
@@ -44,6 +45,11 @@ function summary({ status, path, model, usage, cost, error }: Exchange, ms: numb
   return [status, path, model, `${Math.round(ms)} ms`, tokens, price, error].filter(Boolean).join("  ");
 }
 
+/** A provider that is down now may be up when a request comes. */
+function onlyUsage(error: unknown): void {
+  if (toFailure(error).code === "usage") throw error;
+}
+
 export async function runProxy(invocation: ProxyInvocation): Promise<void> {
   const { flags, cwd, signal } = invocation;
   const env = { ...invocation.env, PANDO_TOKEN: await givenToken(invocation) };
@@ -52,6 +58,8 @@ export async function runProxy(invocation: ProxyInvocation): Promise<void> {
   const engine = await invocation.engine({ longLived: false });
   await invocation.connect();
   const project = await engine.project(cwd);
+  // A mistyped name would otherwise show only in the reply to each request.
+  if (flags.model) await resolveModel(project, flags.model, "coder", signal).catch(onlyUsage);
   const file = openLog(invocation);
   const log = consoleLog("info");
   const record = (exchange: Exchange, ms: number) => {

@@ -9,7 +9,7 @@ const whenOn = { trust: Boolean };
 export const serversSettings = {
   acp: section(
     {
-      enabled: setting(v.boolean(), true, "Kept for older files. pando acp runs whatever this says"),
+      enabled: setting(v.boolean(), true, "No effect: the server starts only when you or an editor run pando acp"),
       maxSessions: optional(wholeNumber, "The most sessions open at once; if unset, 10 over HTTP and any over stdio"),
       idleTimeout: setting(duration, "30m", "An unused session frees its servers after this long; 0 means never"),
       logLevel: setting(v.picklist(LOG_LEVELS), "info", "What pando acp writes to stderr"),
