@@ -7,6 +7,8 @@ export interface ExcerptSizes {
   tail: number;
   /** How many lines are kept after such an error. */
   after: number;
+  /** While the lines between the ends have no more forms than this, the first of each form is kept too. */
+  forms?: number;
 }
 
 const LINES_BEFORE = 2;
@@ -39,6 +41,8 @@ export class Excerpt {
   /** Characters gone since the last that was kept. */
   private gap = 0;
   private readonly kinds = new Map<number, number>();
+
+  private readonly forms = new Set<number>();
 
   constructor(private readonly sizes: ExcerptSizes) {}
 
@@ -75,20 +79,40 @@ export class Excerpt {
     this.cut += count;
   }
 
+  /** The starts of the lines whose form has not been seen before. */
+  private newForms(text: string): number[] {
+    const starts: number[] = [];
+    for (let start = 0; start < text.length && this.forms.size < (this.sizes.forms ?? 0);) {
+      const end = text.indexOf("\n", start) + 1 || text.length;
+      const known = this.forms.size;
+      if (this.forms.add(kindOf(text, start, end)).size > known) starts.push(start);
+      start = end;
+    }
+    return starts;
+  }
+
   private sift(text: string): void {
     const endOfLine = (at: number): number => text.indexOf("\n", at) + 1 || text.length;
     const startOfLine = (at: number): number => (at > 0 ? text.lastIndexOf("\n", at - 1) + 1 : 0);
-    let done = 0;
-    TROUBLE_STEMS.lastIndex = 0;
-    while (this.middle.length < this.sizes.middle && TROUBLE_STEMS.test(text)) {
-      const found = TROUBLE_STEMS.lastIndex - 1;
-      const [start, end] = [startOfLine(found), endOfLine(found)];
-      TROUBLE_STEMS.lastIndex = end;
-      if (end - start > MOST_LINE_CHARS * 4 || !this.isNews(text, start, end)) continue;
+    const troubleFrom = (at: number): number => {
+      TROUBLE_STEMS.lastIndex = at;
+      return TROUBLE_STEMS.test(text) ? startOfLine(TROUBLE_STEMS.lastIndex - 1) : Infinity;
+    };
+    const novel = this.newForms(text);
+    let [done, end, trouble] = [0, 0, -1];
+    while (this.middle.length < this.sizes.middle) {
+      if (trouble < end) trouble = troubleFrom(end);
+      const isNovel = novel.length > 0 && novel[0]! <= trouble;
+      const start = isNovel ? novel.shift()! : trouble;
+      if (start === Infinity) break;
+      end = endOfLine(start);
+      if (end - start > MOST_LINE_CHARS * 4) continue;
+      const isTrouble = start === trouble && this.isNews(text, start, end);
+      if (!isTrouble && !isNovel) continue;
       let [from, to] = [start, end];
       for (let line = 0; line < LINES_BEFORE; line++) from = startOfLine(from - 1);
       // As room runs out, more errors matter more than more context.
-      const after = this.middle.length < this.sizes.middle / 2 ? this.sizes.after : 1;
+      const after = isTrouble && this.middle.length < this.sizes.middle / 2 ? this.sizes.after : 1;
       for (let line = 0; line < after; line++) to = endOfLine(to);
       from = Math.max(from, done, start - MOST_LINE_CHARS);
       to = Math.min(to, end + (after * MOST_LINE_CHARS) / 4);

@@ -77,9 +77,12 @@ export class OutputFilter {
     const failed = exitCode !== 0;
     const conclude = (reduction: Reduction): Reduced => (reduction.write(last), reduction.finish(failed));
     let reduced = this.reduce(last, conclude);
-    const { kind } = this.reduction!.plan;
+    const { plan } = this.reduction!;
+    const { kind } = plan;
     const plain = kind === "verbatim" ? last : cleanOutput(last);
-    if (failed && kind !== "verbatim" && hidesFailure(reduced, plain)) {
+    // Rows that do not fit, from a command that failed, are a log: the one that tells why may be any of them.
+    const isCutLog = kind === "verbatim" && plan.byLook && reduced.cut > 0 && !this.flushed;
+    if (failed && (kind === "verbatim" ? isCutLog : hidesFailure(reduced, plain))) {
       reduced = conclude(new Reduction(GENERAL));
       reduced.cut += this.flushed;
     }

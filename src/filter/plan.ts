@@ -9,7 +9,8 @@ const SAMPLE_CHARS = 2500;
 
 /** What becomes of one output. */
 export type Plan =
-  | { kind: "verbatim" }
+  /** `byLook`: nothing in the command asked for data, but its output looks like some. */
+  | { kind: "verbatim"; byLook?: true }
   | { kind: "listing"; line: string }
   /** A user's filter has the output to itself. */
   | { kind: "custom"; filter: Filter }
@@ -68,7 +69,7 @@ export function planFor(script: string, text: string, userFilters: Filter[]): Pl
     return { kind: "listing", line: speakers.map((speaker) => speaker.line).join("\n") };
   if (!speakers.every(isLog)) return { kind: "verbatim" };
   if (isData(text.slice(0, SAMPLE_CHARS)) && !PARSERS.some((parser) => parser.json?.test(sample)))
-    return { kind: "verbatim" };
+    return { kind: "verbatim", byLook: true };
 
   const named = {
     parsers: direct.flatMap(parsersOf),

@@ -9,7 +9,7 @@ import { countFilled, joinLines, splitLines, type Stage, type Tally } from "./st
 /** What the model may get of one output. */
 export const BOUND = { head: 9000, middle: 6000, tail: 15_000, after: 4 };
 /** What the compressor may get. */
-const WORKING_SET = { head: 200_000, middle: 400_000, tail: 200_000, after: 40 };
+const WORKING_SET = { head: 200_000, middle: 400_000, tail: 200_000, after: 40, forms: 100 };
 
 export interface Reduced {
   text: string;

@@ -278,3 +278,22 @@ describe("an error stays", () => {
     );
   });
 });
+
+test.each([
+  ["rows", 4000, (n) => `job${n}\t${n === 2000 ? "DIED" : "done"}\t${n % 17}`],
+  ["JSON lines", 4000, (n) => JSON.stringify({ n, msg: n === 2000 ? "replica lags" : "tick" })],
+  ["megabytes", 80_000, (n) => (n === 40_000 ? "Schlüssel doppelt" : `verarbeite Datensatz ${n} von 80000`)],
+])("a failed command's one odd line is found in the middle of %s, with no alarming word", async (_, count, line) => {
+  expect(await filtered("./run", lines(count, line), 1)).toContain(line(count / 2));
+});
+
+test("a C++ error keeps the project's candidates and the library's first few", async () => {
+  const candidate = (file, n) => `${file}:${n}:7: note: candidate: ‘f(${word(n)})’\n  ${n} | void f(${word(n)});\n`;
+  const library = lines(20, (n) => candidate("/usr/include/c++/12/ostream", n).trimEnd());
+  const report = (line) =>
+    `a.cpp:${line}:1: error: no match for call ${line}\n${library}${candidate("a.h", 50 + line)}`;
+  const text = await filtered("g++ a.cpp", report(1) + report(2), 1);
+  expect(text.match(/ostream:\d+/g)).toEqual([0, 1, 2, 0, 1, 2].map((n) => `ostream:${n}`));
+  expect(text).toContain(`${candidate("a.h", 51)}a.cpp:2:1: error`);
+  expect(text).toContain(candidate("a.h", 52));
+});

@@ -7,7 +7,9 @@ const NUMBER = /\d+(?:\.\d+)?/g;
 /** A clock or a stopwatch may tick over at any line. */
 const TIME = /\d:\d|\d\.\d|\d[mµn]?s\b/;
 
-export const wordsOf = (line: string): string[] => line.trim().split(/\s+/, MOST_WORDS);
+/** A line of JSON may have no spaces at all. */
+export const wordsOf = (line: string): string[] =>
+  line.trim().split(line.startsWith('{"') ? /[\s{}",]+/ : /\s+/, MOST_WORDS);
 
 export function tallyOf(values: Iterable<string>, counts = new Map<string, number>()): Map<string, number> {
   for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);

@@ -3,6 +3,7 @@ import { eslint } from "./eslint";
 import { goTest } from "./go-test";
 import { golangciLint } from "./golangci-lint";
 import { rspecOutline, specOutline } from "./outline";
+import { overloads } from "./overloads";
 import { tap } from "./tap";
 import { tsc } from "./tsc";
 
@@ -21,4 +22,4 @@ export interface Parser {
   start(tally: Tally): Stage;
 }
 
-export const PARSERS: Parser[] = [eslint, goTest, golangciLint, rspecOutline, specOutline, tap, tsc];
+export const PARSERS: Parser[] = [eslint, goTest, golangciLint, overloads, rspecOutline, specOutline, tap, tsc];
