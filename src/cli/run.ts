@@ -43,6 +43,10 @@ export async function runCli(argv: string[]): Promise<number> {
 
 /** Splits off the words that name a command or a group. Global flags may come before them. */
 async function findCommand(argv: string[]): Promise<{ name: string; command?: Command; rest: string[] }> {
+  // Editors that were set up for the Go program start it this way.
+  const acpAt = argv.indexOf("--acp-server");
+  if (acpAt >= 0 && argv[0]!.startsWith("-") && !/^(-p|--prompt|--goal|--)$/.test(argv[acpAt - 1] ?? ""))
+    return findCommand(["acp", ...argv.toSpliced(acpAt, 1)]);
   let start = 0;
   while (/^(-d|--debug|--(cwd|cd)=.*)$/.test(argv[start] ?? "") || LEADING_FLAG.test(argv[start] ?? ""))
     start += LEADING_FLAG.test(argv[start]!) ? 2 : 1;
