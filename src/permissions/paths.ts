@@ -1,10 +1,21 @@
 import { basename, join, sep } from "node:path";
 import { CONFIG_NAMES, globalConfigFiles, projectConfigFile } from "../config/files";
+import { guideFolders } from "../context/guides/folders";
 import type { Project } from "../context/project";
-import { configDirectory, homeDirectory, isInside, realPath, shortPath, stateDirectory } from "../platform/paths";
+import { statOf } from "../platform/files";
+import {
+  ancestors,
+  configDirectory,
+  homeDirectory,
+  isInside,
+  realPath,
+  shortPath,
+  stateDirectory,
+} from "../platform/paths";
 import type { PermissionMode } from "../protocol/session";
 import { ALLOW, ask, deny, type Verdict } from "./access";
 import { denyingRule, escapeGlob, isAllowedByRule, matchesPath } from "./rules";
+import { scratchOf } from "./sandbox/scratch";
 
 /** Names of files that hold credentials, wherever they are. */
 export const CREDENTIAL_NAMES = [
@@ -84,6 +95,22 @@ function deniedBy(project: Project, kind: "read" | "edit", path: string): string
 
 export const isDeniedRead = (project: Project, path: string): boolean => deniedBy(project, "read", path) !== undefined;
 
+function isScratch(project: Project, real: string): boolean {
+  const scratch = project.use(scratchOf).path;
+  return scratch !== undefined && isInside(scratch, real);
+}
+
+/** The user installed their own skills for the model to read and run. A project's can link anywhere, and do not count. */
+function isOfUsersSkill(project: Project, path: string, real: string): boolean {
+  const folders = guideFolders(project, "skills").filter((folder) => !isInside(project.root, folder));
+  return ancestors(path).some(
+    (skill) =>
+      folders.some((folder) => isInside(folder, skill)) &&
+      ["SKILL.md", "skill.md"].some((name) => statOf(join(skill, name))) &&
+      isInside(realPath(skill), real),
+  );
+}
+
 export function judgeRead(project: Project, mode: PermissionMode, path: string): Verdict {
   const shown = shortPath(project.root, path);
   const rule = deniedBy(project, "read", path);
@@ -91,8 +118,12 @@ export function judgeRead(project: Project, mode: PermissionMode, path: string):
   if (mode === "max") return ALLOW;
   const real = realPath(path);
   const secret = isCredential(project, real) || hasCredentialName(path);
-  const near = isInside(project.root, real) || isInside(realPath(join(project.dataDirectory, "out")), real);
-  if ((near && !secret) || isAllowedByRule(project, "read", matchesPath(project, real))) return ALLOW;
+  const isNear = () =>
+    isInside(project.root, real) ||
+    isInside(realPath(join(project.dataDirectory, "out")), real) ||
+    isScratch(project, real) ||
+    isOfUsersSkill(project, path, real);
+  if ((!secret && isNear()) || isAllowedByRule(project, "read", matchesPath(project, real))) return ALLOW;
   return ask(
     `${shown} ${secret ? "may hold credentials" : "is outside the project"}`,
     `read(${ruleFor(project, real)})`,
@@ -113,7 +144,7 @@ export function judgeWrite(project: Project, mode: PermissionMode, path: string)
       always: true,
     };
   }
-  const inside = isInside(project.root, real);
+  const inside = isInside(project.root, real) || isScratch(project, real);
   if (mode === "max" || (mode === "limited" && inside) || isAllowedByRule(project, "edit", matchesPath(project, real)))
     return ALLOW;
   return ask(inside ? `it changes ${shown}` : `${shown} is outside the project`, `edit(${ruleFor(project, real)})`);

@@ -5,6 +5,8 @@ export interface ShellWord {
   value: string;
   /** `glob` is expanded against files; what `dynamic` becomes is known only when it runs. */
   kind: "literal" | "glob" | "dynamic";
+  /** Of a dynamic word that is only a loop's quoted variable: what the loop runs over. */
+  choices?: ShellWord[];
 }
 
 export interface SimpleCommand {
@@ -65,6 +67,7 @@ export function parseShell(source: string): ShellScript {
   const script: ShellScript = { commands: [], background: false };
   let routes: ShellWord[][] = [[]];
   let context = { piped: false, nested: false, looping: false };
+  const loops = new Map<string, ShellWord[]>();
   const union = (...lists: ShellWord[][][]): ShellWord[][] => {
     const all = [...new Set(lists.flat())];
     return all.length > MOST_ROUTES ? [[UNKNOWN]] : all;
@@ -99,7 +102,17 @@ export function parseShell(source: string): ShellScript {
   const visitCommand = (node: Command): void => {
     forEachChild(node, visit);
     const args = node.args.map((arg): ShellWord =>
-      arg.type === "Word" ? toWord(arg) : { value: arg.text, kind: "dynamic" },
+      arg.type === "Word"
+        ? {
+            ...toWord(arg),
+            choices: loops.get(
+              arg.text
+                .match(/^"\$(?:(\w+)|\{(\w+)\})"$/)
+                ?.slice(1)
+                .join("") ?? "",
+            ),
+          }
+        : { value: arg.text, kind: "dynamic" },
     );
     const words = node.name ? [toWord(node.name), ...args] : [];
     add(
@@ -158,10 +171,16 @@ export function parseShell(source: string): ShellScript {
       case "Redirected":
         add([], [], node.redirects);
         return forEachChild(node, visit);
-      case "For":
-      case "While":
+      case "For": {
+        const name = node.name.value;
         // Lower-case names cannot be PATH, IFS or another variable that changes what a command does.
-        if (node.type === "For" && /[A-Z]/.test(node.name.value)) add([], [node.name.value], []);
+        if (/[A-Z]/.test(name) || loops.has(name)) add([], [name], []);
+        for (const word of node.wordlist ?? []) visit(word);
+        if (/^[a-z]/.test(name) && node.wordlist?.length) loops.set(name, node.wordlist.map(toWord));
+        within({ looping: true }, () => visit(node.body));
+        return void loops.delete(name);
+      }
+      case "While":
         return within({ looping: true }, () => forEachChild(node, visit));
       case "Function":
       case "Coproc":

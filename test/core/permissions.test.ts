@@ -37,6 +37,12 @@ describe("judging a command line", async () => {
     "cat .env.example src/*",
     "echo $HOME",
     "npm run lint -- --fix",
+    "git config --get user.email && git log --grep=/api",
+    "cat src/f | sed -E 's/^[0-9]+\\/x/w/g; /a/d'",
+    "awk -F: 'NR>1 || $2 {print $1}' src/f",
+    'for f in src/* run.sh; do echo "== $f"; cat "$f"; done',
+    "ls -la .env && test -f .env && git check-ignore .env",
+    "node -v && xxd src/f",
   ])("ask runs %s unasked", (command) => expect(decide("ask", command)).toBe("allow"));
 
   test.each([
@@ -75,6 +81,19 @@ describe("judging a command line", async () => {
     "ls() { touch x; }; ls",
     "for x in 'a[$(touch x)]'; do echo $((x)); done",
     "printf -v PATH .",
+    "git config user.name X",
+    "git config --get core.pager --unset",
+    "uniq src/*",
+    "xxd src/f x",
+    "sed 's/a/b/w x' src/f",
+    "sed s/a/b/e src/f",
+    "sed 's/[/]/g;s/w x/y/' src/f",
+    `awk '{print > "x"}' src/f`,
+    `awk '{print | "sh"}' src/f`,
+    `awk 'BEGIN{system("ls")}'`,
+    "awk -f run.sh src/f",
+    'for s in p "w x"; do sed -n "$s" src/f; done',
+    'for o in -print -delete; do find . "$o"; done',
   ])("an option, variable or wrapper that can write or run is not approved: %s", (command) =>
     expect(decide("ask", command)).toBe("ask"),
   );
@@ -93,6 +112,14 @@ describe("judging a command line", async () => {
     "git show HEAD:.env",
     "grep -r KEY . --include=.env",
     "cat $FILE",
+    "grep .{,env}",
+    "ls ~/.ssh",
+    "git config --get http.extraheader",
+    `awk 'BEGIN{getline x < ".env"; print x}'`,
+    'for f in src/f .e*; do cat "$f"; done',
+    "for f in src/*; do cat $f; done",
+    'for f in src/f; do :; done; cat "$f"',
+    'for f in src/f; do for g in 1 2; do cat "$f"; for f in .env; do :; done; done; done',
   ])("reading outside the project or a credential asks: %s", (command) => expect(decide("ask", command)).toBe("ask"));
 
   test.each([

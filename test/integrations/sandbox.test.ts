@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { readdirSync } from "node:fs";
+import { readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { seatbeltArguments } from "../../src/permissions/sandbox/seatbelt";
 import { testWith } from "../support/needs";
@@ -209,4 +209,66 @@ test("a path cannot change the Seatbelt profile, and denials come after what the
   expect(profile).not.toMatch(/allow default|network/);
   expect(profile).toMatch(/allow file-write\* \(subpath \(param "P0"[^]*deny file-write\* \(subpath \(param "P2"/);
   expect(rest).toContain(`-DP2=${root}/.git/config`);
+});
+
+confined("git works where credential files are committed, and sees of them only what is", async () => {
+  await using world = new World({ files: { ".env.development": "SECRET 1", ".gitignore": ".env", "a.txt": "a" } });
+  const commit = "git add -A && git -c user.name=A -c user.email=a@example.com commit -qm A";
+  Bun.spawnSync(["sh", "-c", `git init -q && ${commit}`], { cwd: world.root, env: world.env });
+  world.write({ ".env": "SECRET 2", "a.txt": "b" });
+  const read = script(world, "cat .env*");
+  const { results } = await run(world, ["git diff --name-only", commit, read, `git status; ${read}`]);
+  expect(results.slice(0, 2)).toMatchObject([{ text: "a.txt" }, { status: "ok" }]);
+  expect(results[2]!.text).not.toContain("SECRET");
+  expect(results[3]!.text).not.toContain("SECRET 2");
+
+  world.write({ ".env.development": "SECRET 3" });
+  const [changed] = (await run(world, [`git update-index --assume-unchanged .env.development; git diff; ${read}`]))
+    .results;
+  expect(changed!.text).not.toMatch(/SECRET [23]/);
+});
+
+confined("the file tools find what a command left in its /tmp, but follow no link out of it", async () => {
+  await using world = new World({ files: { "../home/private.txt": "SECRET" } });
+  const view = (file_path) => ({ calls: [["view", { file_path }]] });
+  const { results } = await world.turn(
+    [
+      { shell: script(world, "echo one > /tmp/out.log; ln -s ~/private.txt /tmp/link") },
+      view("/tmp/out.log"),
+      { calls: [["edit", { file_path: "/tmp/out.log", old_string: "one", new_string: "two" }]] },
+      { shell: "CAT=cat; $CAT /tmp/out.log" },
+      view("/tmp/link"),
+      { text: "Done" },
+    ],
+    { mode: "limited" },
+  );
+  expect(results.slice(1)).toMatchObject([{ text: "1|one" }, { status: "ok" }, { text: "two" }, { status: "refused" }]);
+});
+
+confined("the user's skill runs its own script, as a slash command of the binary", async () => {
+  const skill = "../home/.claude/skills/ship";
+  await using world = new World({
+    files: { [`${skill}/SKILL.md`]: "Ship $ARGUMENTS with go.sh", [`${skill}/go.sh`]: "echo shipped", "../home/a": "" },
+  });
+  symlinkSync(world.path("../home/a"), world.path(`${skill}/link`));
+  const requests = world.model.play([
+    { shell: `sh ${world.path(skill)}/go.sh` },
+    { calls: [["view", { file_path: world.path(`${skill}/link`) }]] },
+    { text: "Done" },
+  ]);
+  const { refusals } = JSON.parse((await world.run(["-p", "/ship 1.2", "-f", "json"])).stdout);
+  expect(requests[0]!.body).toContain("Ship 1.2 with go.sh");
+  expect(requests[1]!.body).toContain("shipped");
+  expect(JSON.stringify(refusals)).toContain("link is outside the project");
+  expect(refusals).toHaveLength(1);
+});
+
+confined("unstaging runs, but restoring the files asks", async () => {
+  await using world = new World();
+  const { results } = await run(world, [
+    "git restore --staged a",
+    "git restore --staged --worktree a",
+    "git restore a",
+  ]);
+  expect(results.map(({ status }) => status)).toEqual(["error", "refused", "refused"]);
 });

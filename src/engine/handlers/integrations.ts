@@ -4,7 +4,7 @@ import type { Project } from "../../context/project";
 import { completion, hover, locations } from "../../lsp/queries";
 import type { LanguageServer } from "../../lsp/server";
 import type { McpServer } from "../../mcp/server";
-import { Sandbox, probeSandbox } from "../../permissions/sandbox/sandbox";
+import { ProjectSandbox, probeSandbox } from "../../permissions/sandbox/sandbox";
 import { resolvePath, shortPath } from "../../platform/paths";
 import { PandoError } from "../../protocol/errors";
 import type { GuideInfo, IntegrationCheck, Position } from "../../protocol/integrations";
@@ -50,7 +50,7 @@ async function checkSandbox(project: Project): Promise<IntegrationCheck> {
   const fallback = "mode limited runs only read-only, build, test and lint commands";
   if (!project.settings.sandbox.enabled) return { name: "sandbox", ok: true, detail: `switched off, so ${fallback}` };
   const found = await project.use(probeSandbox);
-  return found instanceof Sandbox
+  return found instanceof ProjectSandbox
     ? { name: "sandbox", ok: true, detail: `works (${found.program})` }
     : { name: "sandbox", ok: false, detail: `${found}. Without it, ${fallback}` };
 }

@@ -5,6 +5,7 @@ import { entriesOf, isGenerated, statOrNothing } from "../../platform/folders";
 import { cacheDirectory, expandHome, homeDirectory, realPath, resolvePath } from "../../platform/paths";
 import { credentialPaths, hasCredentialName, isDeniedRead, judgeRead, settingsPaths } from "../paths";
 import { patternsOf } from "../rules";
+import { committed } from "./committed";
 
 const MOST_FOLDERS = 20_000;
 /** A folder that changed this recently may change again without its time showing it. */
@@ -85,30 +86,45 @@ function surveyor(project: Project): () => Listing[] {
   };
 }
 
-export function policyOf(project: Project, scratch: string, readOnlyProject: boolean): Policy {
+export interface Needs {
+  /** The project cannot be written to either. */
+  readOnly?: boolean;
+  /** It runs git, which fails on a tracked file that is hidden, and could print what is committed of it anyway. */
+  git?: boolean;
+}
+
+export function policyOf(project: Project, scratch: string, needs: Needs): Policy {
   const { root, env, settings } = project;
   const home = homeDirectory(env);
   const listings = project.use(surveyor)();
   const deniedElsewhere = patternsOf(settings.permissions.deny, "read")
     .map((pattern) => expandHome(pattern, env).replace(/\/\*\*$/, ""))
     .filter((pattern) => pattern.startsWith("/"));
+  const found = listings.flatMap((listing) => listing.secret);
+  const shown = new Set(needs.git ? committed(found.filter((path) => !isDeniedRead(project, path))) : []);
   const secret = [
     ...project.use(credentialPaths),
     ...entriesOf(home).flatMap(({ name }) => (hasCredentialName(name) ? [join(home, name)] : [])),
     ...deniedElsewhere,
-    ...listings.flatMap((listing) => listing.secret),
+    ...found.filter((path) => !shown.has(path)),
   ];
   const real = (paths: string[]) => [...new Set(paths.map((path) => realPath(path)))];
   return {
     root,
     writable: real([
-      ...(readOnlyProject ? [] : [root]),
+      ...(needs.readOnly ? [] : [root]),
       ...CACHES.map((name) => join(cacheDirectory(env), "..", name)),
       ...HOME_CACHES.map((name) => join(home, name)),
       ...settings.sandbox.writable.map((path) => resolvePath(root, path, env)),
     ]),
     readOnly: real([...guardedPaths(project), ...listings.flatMap((listing) => listing.guarded)]),
-    hidden: real(secret.filter((path) => judgeRead(project, "limited", path).decision !== "allow")),
+    hidden: real(
+      secret.filter(
+        (path) =>
+          (process.platform !== "linux" || statOrNothing(path)) &&
+          judgeRead(project, "limited", path).decision !== "allow",
+      ),
+    ),
     scratch,
     network: settings.sandbox.network,
   };

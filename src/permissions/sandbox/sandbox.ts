@@ -7,21 +7,25 @@ import { randomId } from "../../platform/ids";
 import { type Env, homeDirectory, isInside, realPath, stateDirectory, tempDirectory } from "../../platform/paths";
 import { messageOf } from "../../protocol/errors";
 import { bubblewrapArguments } from "./bubblewrap";
-import { guardedPaths, policyOf } from "./policy";
+import { guardedPaths, type Needs, policyOf } from "./policy";
+import { scratchOf } from "./scratch";
 import { seatbeltArguments } from "./seatbelt";
 
 const PROBE_MS = 5000;
 const isMac = process.platform === "darwin";
 
-export interface Confinement {
+export interface Confinement extends Needs {
   cwd: string;
   env: Env;
-  /** The project cannot be written to either. */
-  readOnly?: boolean;
+}
+
+export interface Sandbox {
+  /** The command and environment that run `command` confined. */
+  confine(command: string[], confinement: Confinement): { command: string[]; env: Env };
 }
 
 /** The operating system's sandbox, for one project. Its programs share a temporary folder, which goes with it. */
-export class Sandbox implements Disposable {
+export class ProjectSandbox implements Sandbox, Disposable {
   private readonly scratch: string;
 
   constructor(
@@ -29,22 +33,22 @@ export class Sandbox implements Disposable {
     readonly program: string,
   ) {
     this.scratch = realPath(mkdtempSync(join(tempDirectory(project.env), "pando-sandbox-")));
+    project.use(scratchOf).path = this.scratch;
     // Only what exists can be hidden, and tokens and sockets may appear here while a command runs.
     mkdirSync(stateDirectory(project.env), { recursive: true, mode: 0o700 });
   }
 
-  /** The command and environment that run `command` confined. */
-  confine(command: string[], { cwd, env, readOnly = false }: Confinement): { command: string[]; env: Env } {
-    const policy = policyOf(this.project, this.scratch, readOnly);
+  confine(command: string[], { cwd, env, ...needs }: Confinement): { command: string[]; env: Env } {
+    const policy = policyOf(this.project, this.scratch, needs);
     const needed = [homeDirectory(env), ...(env.PATH?.split(delimiter) ?? [])].filter(isAbsolute);
     const flags = isMac ? seatbeltArguments(policy) : bubblewrapArguments(policy, cwd, needed);
     const TMPDIR = isMac ? this.scratch : "/tmp";
-    // Go does not run without a cache that it can write to.
+    // Go and uv do not run without a cache that they can write to.
     const cache = (variable: string, name: string) => {
       const isUsual = (path: string) => (env[variable] ? path === env[variable] : path.endsWith(`/${name}`));
       return { [variable]: policy.writable.find((path) => isUsual(path) && statOf(path)) ?? join(TMPDIR, name) };
     };
-    const caches = { ...cache("GOCACHE", "go-build"), ...cache("GOPLSCACHE", "gopls") };
+    const caches = { ...cache("GOCACHE", "go-build"), ...cache("GOPLSCACHE", "gopls"), ...cache("UV_CACHE_DIR", "uv") };
     return { command: [this.program, ...flags, ...command], env: { ...env, ...caches, TMPDIR } };
   }
 
@@ -79,14 +83,14 @@ function findProgram({ root, env }: Project): string | null {
 }
 
 /** A sandbox that has been seen to run a program, or why there is none. */
-export async function probeSandbox(project: Project): Promise<Sandbox | string> {
+export async function probeSandbox(project: Project): Promise<ProjectSandbox | string> {
   if (!isMac && process.platform !== "linux") return `there is none for ${process.platform}`;
   const program = findProgram(project);
   if (!program) return "bwrap is not on the PATH; install the package bubblewrap";
-  let sandbox: Sandbox | undefined;
+  let sandbox: ProjectSandbox | undefined;
   let problem: string;
   try {
-    sandbox = new Sandbox(project, program);
+    sandbox = new ProjectSandbox(project, program);
     const { command, env } = sandbox.confine(["/bin/sh", "-c", ":"], {
       cwd: project.root,
       env: { HOME: homeDirectory(project.env) },
@@ -101,7 +105,7 @@ export async function probeSandbox(project: Project): Promise<Sandbox | string> 
   return `${program} does not work here: ${problem}`;
 }
 
-export async function findSandbox(project: Project): Promise<Sandbox | undefined> {
+export async function findSandbox(project: Project): Promise<ProjectSandbox | undefined> {
   const found = project.settings.sandbox.enabled ? await project.use(probeSandbox) : undefined;
   return typeof found === "string" ? undefined : found;
 }

@@ -1,5 +1,3 @@
-import type { Project } from "../../context/project";
-import { homeDirectory, isInside, realPath } from "../../platform/paths";
 import { unwrap } from "./dangerous";
 
 /** Options, with or without a value, before a subcommand. */
@@ -34,7 +32,12 @@ const BEYOND: [reason: string, pattern: RegExp][] = [
   ],
   [
     "may discard uncommitted work",
-    anyOf(verbs("git", String.raw`reset (.* )?--hard|restore|checkout (.* )?(--|\.|-f|--force)|stash (drop|clear)`)),
+    anyOf(
+      verbs(
+        "git",
+        String.raw`reset (.* )?--hard|restore(?! (--staged|-S)(?!.* -(-w|\w*W)))|checkout (.* )?(--|\.|-f|--force)|stash (drop|clear)`,
+      ),
+    ),
   ],
   ["changes git's settings", anyOf(verbs("git", "init|worktree (add|remove)"))],
   ["needs more rights than the sandbox gives", anyOf("sudo|doas|su|docker|podman|systemctl")],
@@ -44,11 +47,4 @@ const BEYOND: [reason: string, pattern: RegExp][] = [
 export function beyondSandbox(words: string[]): string | undefined {
   const lines = unwrap(words).map((each) => each.join(" "));
   return BEYOND.find(([, pattern]) => lines.some((line) => pattern.test(line)))?.[0];
-}
-
-/** Whether a path lies in the /tmp that confined commands have to themselves. */
-export function isPrivateTemp({ root, env }: Project, path: string): boolean {
-  const top = realPath(path).match(/^\/tmp\/[^/]+/)?.[0];
-  if (process.platform !== "linux" || !top) return path === "/tmp" && process.platform === "linux";
-  return ![root, homeDirectory(env)].some((folder) => isInside(top, folder));
 }

@@ -10,13 +10,15 @@ import type { PermissionMode } from "../../protocol/session";
 import { type Access, ALLOW, ask, deny, strictest, type Verdict } from "../access";
 import { hasCredentialName, isDeniedRead, judgeRead, judgeWrite } from "../paths";
 import { denyingRule, isAllowedByRule, patternsOf } from "../rules";
-import { beyondSandbox, isPrivateTemp } from "./confinable";
+import { isPrivateTemp } from "../sandbox/scratch";
+import { beyondSandbox } from "./confinable";
 import { catastrophe, isDisk, unwrap, valuesOf } from "./dangerous";
 import { isProjectWork } from "./project-work";
-import { pathArgumentsOfReader, searchesFolders } from "./read-only";
+import { pathArgumentsOfReader, readsNamesOnly, searchesFolders } from "./read-only";
 
 const MOST_MATCHES = 2000;
 const MOST_FOLDERS = 500;
+const MOST_INSTANCES = 64;
 const HOME = /^\$(HOME\b|\{HOME\})/;
 const HARMLESS_DEVICE = /^\/dev\/(null|stdin|stdout|stderr|zero|fd\/\d)$/;
 const HARMLESS_VARIABLE =
@@ -31,7 +33,7 @@ type ShellAccess = Extract<Access, { kind: "shell" }>;
 export function judgeShell(project: Project, mode: PermissionMode, access: ShellAccess): Verdict {
   const { sandbox } = access;
   const script = parseShell(access.command);
-  const verdicts = script.commands.flatMap((command) =>
+  const verdicts = script.commands.flatMap(instancesOf).flatMap((command) =>
     command.routes.map((route) => {
       const cwd = follow(project, access.cwd, route);
       return sandbox === "inside"
@@ -45,6 +47,22 @@ export function judgeShell(project: Project, mode: PermissionMode, access: Shell
   return strictest(verdicts);
 }
 
+/** A command in a loop, once for each value that the loop's variables can have. */
+function instancesOf(command: SimpleCommand): SimpleCommand[] {
+  const count = command.words.reduce((product, word) => product * (word.choices?.length ?? 1), 1);
+  if (count > MOST_INSTANCES || !command.words.some((word) => word.choices)) return [command];
+  return command.words
+    .reduce<ShellWord[][]>(
+      (starts, word) => starts.flatMap((start) => (word.choices ?? [word]).map((choice) => [...start, choice])),
+      [[]],
+    )
+    .map((words) => ({ ...command, words }));
+}
+
+/** That one of the project's credential files exists is no secret. */
+const judgeName: typeof judgeRead = (project, mode, path) =>
+  judgeRead(project, hasCredentialName(path) && isInside(project.root, realPath(path)) ? "max" : mode, path);
+
 /** In the sandbox, what cannot be known in advance does no harm. What is plainly not to be done is still refused. */
 function judgeConfined(project: Project, command: SimpleCommand, cwd: string): Verdict {
   const words = valuesOf(command);
@@ -53,14 +71,14 @@ function judgeConfined(project: Project, command: SimpleCommand, cwd: string): V
       .map((word) => (HOME.test(word.value) ? { value: word.value.replace(HOME, "~"), kind: "glob" as const } : word))
       .flatMap((word) => expand(project, word, cwd) ?? [])
       .filter((path) => !isPrivateTemp(project, path));
-  const [program = "", ...args] = words;
-  const isPath = pathArgumentsOfReader(program, args);
+  const isPath = pathArgumentsOfReader(words[0] ?? "", command.words.slice(1));
   const named = command.words.slice(1).filter((_, at) => isPath?.includes(at) ?? true);
   const reads = [cwd, ...paths([...command.reads, ...named.flatMap(pathsIn)]).filter(statOrNothing)];
-  const reason = command.words[0]?.kind === "dynamic" ? "is not known in advance" : beyondSandbox(words);
+  const reason = beyondSandbox(words);
+  const judgeFile = isPath && readsNamesOnly(words) && !command.reads.length ? judgeName : judgeRead;
   return strictest([
     forbidden(project, words, cwd),
-    ...reads.flatMap((path) => (isPrivateTemp(project, path) ? [] : judgeRead(project, "limited", path))),
+    ...reads.flatMap((path) => (isPrivateTemp(project, path) ? [] : judgeFile(project, "limited", path))),
     ...paths(command.writes).map((path) => judgeWrite(project, "limited", path)),
     reason ? ask(reason) : ALLOW,
   ]);
@@ -140,7 +158,7 @@ function judgeCommand(
   if (mode === "max" && !patternsOf(project.settings.permissions.deny, "read").length) return strictest(verdicts);
   if (cwd === undefined) verdicts.push(ask("its working directory is not known in advance"));
 
-  const [program = "", ...args] = words;
+  const [program = ""] = words;
   const shown = `"${oneLine(words.join(" ") || `${command.assigns.join(" ")}=…`, 60)}"`;
   const unapproved = (reason: string, rule?: string) =>
     mode === "plan"
@@ -151,9 +169,10 @@ function judgeCommand(
 
   const plain = command.words[0]!.kind === "literal" && !command.assigns.length;
   // A confined command may have left a repository whose settings run a program.
-  const paths = plain && !(leavesSandbox && program === "git") ? pathArgumentsOfReader(program, args) : undefined;
+  const paths =
+    plain && !(leavesSandbox && program === "git") ? pathArgumentsOfReader(program, command.words.slice(1)) : undefined;
   const named = command.words.slice(1).filter((word, at) => (paths ? paths.includes(at) : word.kind !== "dynamic"));
-  const reads = files(judgeRead, named.flatMap(pathsIn));
+  const reads = files(paths && readsNamesOnly(words) ? judgeName : judgeRead, named.flatMap(pathsIn));
   if (paths) {
     // What is expanded when it runs could turn into an option that writes.
     const expanded = command.words.slice(1).filter((word) => word.kind !== "literal");

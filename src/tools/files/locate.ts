@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Session } from "../../context/session";
+import { isPrivateTemp, scratchOf } from "../../permissions/sandbox/scratch";
 import { statOf } from "../../platform/files";
 import { resolvePath } from "../../platform/paths";
 import { toolError } from "../tool";
@@ -13,9 +14,13 @@ const lookalike = (name: string): string =>
     .replace(/[\u2018\u2019]/g, "'");
 
 /** The absolute path for a tool's argument, which is taken literally and relative to the project. */
-export function locate({ project }: Session, written: string): string {
+export function locate({ project, mode }: Session, written: string): string {
   if (!written || written.includes("\0")) throw toolError("The path is empty or not valid.");
   const path = resolvePath(project.root, written, project.env);
+  // What a confined command wrote to /tmp is in its own temporary folder.
+  const scratch = mode !== "max" && project.use(scratchOf).path;
+  const moved = scratch && path.startsWith("/tmp/") && isPrivateTemp(project, path) && scratch + path.slice(4);
+  if (moved && statOf(moved)?.isFile()) return moved;
   if (/^[\w./-]*$/.test(basename(path)) || statOf(path) || !statOf(dirname(path))?.isDirectory()) return path;
   const alike = readdirSync(dirname(path)).filter((name) => lookalike(name) === lookalike(basename(path)));
   return alike.length === 1 ? join(dirname(path), alike[0]!) : path;

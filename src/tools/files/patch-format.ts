@@ -16,8 +16,11 @@ export interface FilePatch {
   hunks: Hunk[];
 }
 
+/** Models that learnt the format as a shell command still wrap it in a here-document, or in a code fence. */
+const WRAPPED = /^(?:(?:apply_patch *)?<<.*|```\w*)\n([^]*)\n(?:\w+|```)$/;
+
 export function parsePatch(text: string): FilePatch[] {
-  const lines = text.replaceAll("\r\n", "\n").trim().split("\n");
+  const lines = text.replaceAll("\r\n", "\n").trim().replace(WRAPPED, "$1").trim().split("\n");
   if (lines[0]?.trim() !== "*** Begin Patch" || lines.at(-1)?.trim() !== "*** End Patch") {
     throw toolError('A patch starts with "*** Begin Patch" and ends with "*** End Patch".');
   }
@@ -59,16 +62,19 @@ export function parsePatch(text: string): FilePatch[] {
 
 const COMPARISONS = [(line: string) => line, (line: string) => line.trimEnd(), (line: string) => line.trim()];
 
-/** Applies hunks, in their order, to plain text. */
+/** Applies hunks to plain text. Each is looked for after the one before, and failing that in the whole text. */
 export function applyHunks(text: string, hunks: Hunk[]): string {
   const endsWithNewline = text === "" || text.endsWith("\n");
   let lines = text === "" ? [] : (endsWithNewline ? text.slice(0, -1) : text).split("\n");
   let from = 0;
   for (const hunk of hunks) {
-    for (const anchor of hunk.anchors) {
+    for (const [depth, anchor] of hunk.anchors.entries()) {
       const after = (test: (line: string) => boolean) => lines.findIndex((line, at) => at >= from && test(line));
       const exact = after((line) => line.trim() === anchor);
       from = exact >= 0 ? exact : after((line) => line.includes(anchor));
+      // Two hunks in one function both name it, and by the second its first line has been passed.
+      const passed = from < 0 && !depth ? findLines(lines, [anchor], (line) => line.trim()) : [];
+      if (passed.length === 1) from = passed[0]!;
       if (from < 0) throw toolError(`The line after @@ was not found: ${clip(anchor, 200)}`);
     }
     const sent = hunk.lines.filter(({ sign }) => sign !== "+").map((line) => line.text);
@@ -99,5 +105,6 @@ function locateHunk(lines: string[], sent: string[], hunk: Hunk, from: number): 
       );
     if (starts.length) return starts[0]!;
   }
+  if (from && !hunk.anchors.length) return locateHunk(lines, sent, hunk, 0);
   throw toolError(`A hunk's lines were not found. ${nearestText(lines, sent)}`);
 }

@@ -56,16 +56,26 @@ export function reindent(added: string[], sent: string[], found: string[]): stri
   });
 }
 
+/** A line without what models get wrong in quoting one: its number, white space, and typographic marks. */
+const gist = (line: string): string =>
+  line
+    .replace(/^ *\d+[|\t→]/, "")
+    .replace(/['"\u2018-\u201f]/g, "'")
+    .replace(/[\u2010-\u2015]/g, "-")
+    .replace(/\s+/g, " ")
+    .trim();
+
 /** Where the text most nearly is, to help the next attempt. It is never used to make a change. */
 export function nearestText(lines: string[], wanted: string[]): string {
-  const offsets = new Map(wanted.map((line, at) => [line.trim(), at] as const).filter(([line]) => line.length > 3));
+  const offsets = new Map(wanted.map((line, at) => [gist(line), at] as const).filter(([line]) => line.length > 3));
   const votes = new Map<number, number>();
-  const first = wanted.find((line) => line.trim())?.trim() ?? "";
+  const first = wanted.map(gist).find(Boolean) ?? "";
   for (const [at, line] of lines.entries()) {
-    const text = line.trim();
+    const text = gist(line);
     const offset = offsets.get(text);
     let shared = 0;
     while (shared < first.length && text[shared] === first[shared]) shared++;
+    if (text.includes(first)) shared = first.length;
     const [start, weight] =
       offset === undefined ? [at, shared > 3 ? shared : 0] : [Math.max(0, at - offset), text.length];
     if (weight) votes.set(start, (votes.get(start) ?? 0) + weight);

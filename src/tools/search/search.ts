@@ -1,4 +1,4 @@
-import { isAbsolute, relative, resolve } from "node:path";
+import { dirname, isAbsolute, relative, resolve } from "node:path";
 import { clip, plural } from "../../client/text";
 import { isCredential, isDeniedRead, judgeRead } from "../../permissions/paths";
 import { statOf } from "../../platform/files";
@@ -29,7 +29,8 @@ async function collect(
   const { root, env } = session.project;
   const target = locate(session, path || ".");
   const stat = statOf(target);
-  if (!stat?.isFile() && !stat?.isDirectory()) throw toolError(`${path} is not a file or folder.`);
+  if (!stat?.isFile() && !stat?.isDirectory())
+    throw toolError(`${path} is not a file or folder.${path?.includes("*") ? " path takes no glob." : ""}`);
   const records: string[] = [];
   const limit = AbortSignal.timeout(TIME_LIMIT_MS);
   const options = { cwd: root, separator, signal: AbortSignal.any([signal, limit]), env: { HOME: env.HOME } };
@@ -41,8 +42,11 @@ async function collect(
   ).catch((error: unknown) => {
     throw limit.aborted ? toolError(`The search took over ${TIME_LIMIT_MS / 1000} s. Give a narrower path.`) : error;
   });
-  if (!records.length && /regex|error parsing|not allowed/.test(run.errors))
-    throw toolError(run.errors.replace(/^rg: /, ""));
+  if (!records.length && /regex|error parsing|not allowed/.test(run.errors)) {
+    // Of ripgrep's two engines, the first explains it best.
+    const problem = run.errors.match(/regex parse error:[^~]*?\nerror: .*/)?.[0];
+    throw toolError(problem ? `${problem}\nEscape it, or set literal_text.` : run.errors.replace(/^rg: /, ""));
+  }
   const remarks = [
     run.stopped ? `[The search stopped at ${MOST_RECORDS} results. Narrow it.]` : "",
     run.errors && `[Not all could be read: ${clip(run.errors, 300)}]`,
@@ -67,14 +71,34 @@ export async function findFiles({ pattern, path, offset }: Search, context: Tool
   const { root } = context.session.project;
   // Ripgrep's own --glob would bring back files that git ignores.
   const { target, records, remarks } = await collect(["--files"], path, "\0", context);
-  const wanted = (isAbsolute(pattern) ? relative(target, pattern) : pattern).replace(/^\.\//, "");
+  const wanted = (isAbsolute(pattern) ? relative(target, pattern) : pattern).replace(/^\.\/|\/$/g, "");
   const glob = new Bun.Glob(wanted.includes("/") ? wanted : `**/${wanted}`);
   const prefix = target === root ? 0 : shortPath(root, target).length + 1;
-  const files = records.filter(
-    (file) => glob.match(file.slice(prefix)) || file.slice(prefix) === wanted || (prefix && glob.match(file)),
-  );
-  const { shown, remark } = paged(files.sort(), offset, PAGE_FILES);
-  return joined(files.length ? shown : ["No files match."], [remark, ...remarks]);
+  const matches = (name: string): boolean =>
+    glob.match(name.slice(prefix)) || name.slice(prefix) === wanted || (prefix > 0 && glob.match(name));
+  const files = pattern.endsWith("/") ? [] : records.filter(matches);
+  // `src/*` asks what is in a folder, and a pattern that finds no file may have meant one.
+  const folders = !files.length || /(?<!\*\*)\/\*$/.test(wanted) ? foldersOf(records, prefix).filter(matches) : [];
+  const found = [...files, ...folders.map((folder) => `${folder}/`)];
+  const { shown, remark } = paged(found.sort(), offset, PAGE_FILES);
+  return joined(found.length ? shown : ["No files match."], [remark, ...remarks]);
+}
+
+/** The folders that hold the files, below their first `prefix` characters. */
+function foldersOf(files: string[], prefix: number): string[] {
+  const folders = new Set<string>();
+  for (const file of files)
+    for (let at = dirname(file); at.length > prefix && at !== "." && !folders.has(at); at = dirname(at))
+      folders.add(at);
+  return [...folders];
+}
+
+/** Names become a file type, which unlike `--glob` does not bring back what git ignores. */
+function includeFlags(include: string): string[] {
+  const globs = include.match(/(?:\{[^}]*\}|[^,])+/g)?.map((glob) => glob.trim().replace(/^\.\//, "")) ?? [];
+  const names = globs.map((glob) => glob.replace(/^\*\*\//, ""));
+  if (names.some((name) => /^!|\//.test(name))) return globs.map((glob) => `--glob=${glob}`);
+  return names.length ? [...names.map((name) => `--type-add=wanted:${name}`), "--type=wanted"] : [];
 }
 
 export async function searchFiles(
@@ -91,14 +115,15 @@ export async function searchFiles(
     "--max-columns-preview",
     "--crlf",
   ];
+  args.push(...includeFlags(search.include ?? ""));
   if (search.literal_text) args.push("--fixed-strings");
-  if (search.include)
-    args.push(
-      search.include.includes("/") || search.include.startsWith("!")
-        ? `--glob=${search.include}`
-        : `--type-add=wanted:${search.include}`,
-    );
-  if (args.at(-1)!.startsWith("--type-add")) args.push("--type=wanted");
+  // Only for these, since PCRE2 accepts mistakes such as `f() {` and then finds nothing.
+  else if (/\(\?<?[=!]|\\[1-9]/.test(search.pattern)) args.push("--engine=auto");
+  if (
+    search.pattern.includes("\n") ||
+    (!search.literal_text && /(?<!\\)\\n/.test(search.pattern.replace(/\[\^.*?\]/g, "")))
+  )
+    args.push("--multiline");
   args.push(search.files_only ? "--count" : `--context=${Math.min(Math.max(0, Math.floor(search.context ?? 0)), 50)}`);
   const { target, records, remarks } = await collect(
     [...args, `--regexp=${search.pattern}`],
@@ -131,7 +156,8 @@ export async function searchFiles(
     return file === current ? text : `${(current = file)}\n${text}`;
   });
   // Saying which guarded files matched, or whether any did, would let their content be guessed.
-  const none = `No matches.${mode === "max" ? "" : " Ignored and credential files were not searched."}`;
+  const hint = !search.literal_text && search.pattern.includes("\\|") ? " Alternatives take |, not \\|." : "";
+  const none = `No matches.${hint}${mode === "max" ? "" : " Ignored and credential files were not searched."}`;
   return joined(open.length ? lines : [none], [
     remark && `${remark} (${plural(open.length, "file")} in all)`,
     ...remarks,

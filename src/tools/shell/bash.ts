@@ -19,6 +19,9 @@ const offersSandbox = ({ mode, project }: Session): boolean =>
 /** The calls that were permitted because they are confined. They stay so, whatever changes before they run. */
 const confinedCalls = new WeakMap<object, Confined>();
 
+/** Models that were trained with a program of this name call it, whichever tools they are offered. */
+const APPLY_PATCH = /^\s*apply_patch *<< *['"]?(\w+)['"]?\n(\*\*\* Begin Patch\n[^]*\*\*\* End Patch)\s+\1\s*$/;
+
 export const bash = defineTool({
   name: "bash",
   description:
@@ -29,6 +32,10 @@ export const bash = defineTool({
     background: v.optional(v.boolean()),
     unsandboxed: v.optional(v.boolean()),
   }),
+  forward({ command }) {
+    const patch = command.match(APPLY_PATCH)?.[2];
+    return patch ? { name: "patch", input: JSON.stringify({ patch_text: patch }) } : undefined;
+  },
   async access(input, { session }) {
     const { command, background } = input;
     const access = { kind: "shell" as const, command, cwd: workingDirectory(session), background };

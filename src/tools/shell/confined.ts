@@ -1,6 +1,6 @@
 import type { Session } from "../../context/session";
 import type { Access } from "../../permissions/access";
-import { findSandbox, type Sandbox } from "../../permissions/sandbox/sandbox";
+import { findSandbox, type ProjectSandbox, type Sandbox } from "../../permissions/sandbox/sandbox";
 import { judgeShell } from "../../permissions/shell/judge";
 import { shortPath } from "../../platform/paths";
 
@@ -16,7 +16,11 @@ const SIGNS = [
     sure: false,
     sign: /ECONNREFUSED|ENETUNREACH|EAI_AGAIN|ENOTFOUND|connection ?refused|network is unreachable|could(n't| not) (resolve|connect)|(failed|unable) to connect|name resolution|fetch failed/i,
   },
-  { what: "a protected file", sure: false, sign: /permission denied|operation not permitted|EACCES|EPERM/i },
+  {
+    what: "a protected file",
+    sure: false,
+    sign: /permission denied|operation not permitted|EACCES|EPERM|unsupported file type|can only add regular files/i,
+  },
 ];
 
 interface Blocked {
@@ -30,7 +34,7 @@ interface Blocked {
 export class Confined {
   private constructor(
     private readonly session: Session,
-    readonly sandbox: Sandbox,
+    private readonly sandbox: ProjectSandbox,
   ) {}
 
   static async find(session: Session): Promise<Confined | undefined> {
@@ -41,6 +45,11 @@ export class Confined {
   /** Whether the command needs nobody's approval if it is confined. */
   suffices(access: Extract<Access, { kind: "shell" }>): boolean {
     return judgeShell(this.session.project, this.session.mode, { ...access, sandbox: "inside" }).decision === "allow";
+  }
+
+  sandboxFor(script: string): Sandbox {
+    const git = /(^|[\s;&|(`/'"])git\s/.test(script);
+    return { confine: (command, confinement) => this.sandbox.confine(command, { ...confinement, git }) };
   }
 
   /** Follows one command, from before its start. */

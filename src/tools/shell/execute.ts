@@ -41,7 +41,7 @@ export async function execute(
     timeoutMs,
     signal,
     onOutput,
-    sandbox: confined?.sandbox,
+    sandbox: confined?.sandboxFor(command),
   }).finally(() => clearTimeout(timer));
   const blocked = watch?.finish(exit.code !== 0);
   output.write(decoder.decode());
