@@ -1,5 +1,5 @@
-import { expect } from "bun:test";
-import { REPOSITORY } from "../support/binary";
+import { expect, test as plainTest } from "bun:test";
+import { binary, REPOSITORY } from "../support/binary";
 import { testWith } from "../support/needs";
 import { until, World } from "../support/world";
 import { Tmux } from "./tmux";
@@ -84,3 +84,36 @@ test("gives the terminal back after an uncaught error, and shows the error", asy
   await tmux.see(/a planted fault[^]*code 1\n/);
   expect(modes(tmux)).toBe(RESTORED);
 });
+
+plainTest(
+  "suits a light terminal, redraws only what changed in synchronized frames, and spares the scrollback",
+  async () => {
+    await using world = new World({ env: { TERM: "xterm-256color", COLORTERM: "truecolor" } });
+    const answers = [
+      ["\x1b]10;?", "\x1b]10;rgb:0000/0000/0000\x1b\\"],
+      ["\x1b]11;?", "\x1b]11;rgb:ffff/ffff/ffff\x1b\\"],
+      ["\x1b[?2026$p", "\x1b[?2026;2$y"],
+      ["\x1b[c", "\x1b[?62;22c"],
+    ];
+    let output = "";
+    const data = (terminal, bytes) => {
+      const text = Buffer.from(bytes).toString();
+      output += text;
+      for (const [question, answer] of answers) if (text.includes(question)) terminal.write(answer);
+    };
+    await using child = Bun.spawn([binary()], {
+      cwd: world.root,
+      env: world.env,
+      terminal: { cols: 80, rows: 24, data },
+    });
+    await until("the light theme's accent", () => output.includes("38;2;143;95;0"));
+    child.terminal.write("ж");
+    await until("the first echo", () => /ж[^]*\x1b\[\?2026l/.test(output));
+    const before = output.length;
+    child.terminal.write("я");
+    await until("the second echo", () => /я[^]*\x1b\[\?2026l/.test(output));
+    expect(output.slice(before)).toContain("\x1b[?2026h");
+    expect(Bun.stripANSI(output.slice(before))).toBe("я");
+    expect(output).not.toContain("\x1b[3J");
+  },
+);
