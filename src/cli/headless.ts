@@ -85,7 +85,7 @@ async function openSession(client: Client, { flags }: MainInvocation): Promise<s
 
 /** Whoever typed /undo on the command line has agreed to it already. Only a conflict is put to them. */
 const isUndoPreview = (request: InputRequest): boolean =>
-  request.kind === "permission" && request.tool === "undo" && !request.callId;
+  request.kind === "permission" && /^(undo|redo|rewind)$/.test(request.tool) && !request.callId;
 
 /** `pando -p`: one prompt, its answer on stdout and nothing else there. */
 export async function runHeadless(invocation: MainInvocation): Promise<number> {

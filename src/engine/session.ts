@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { isBusy } from "../client/state";
 import { oneLine } from "../client/text";
 import { conversation, resultsForOpenCalls } from "../context/conversation";
@@ -145,7 +146,7 @@ export class EngineSession extends SessionLog implements Session, AsyncDisposabl
     this.catchUp();
     if (!isBusy(this.state.status)) return;
     const [last] = this.project.store.read(this.id, this.state.seq - 1);
-    if (last?.type === "file.changed") removeUnfinishedWrites(last.path);
+    if (last?.type === "file.changed") removeUnfinishedWrites(resolve(this.project.root, last.path));
     this.finish({ status: "interrupted", text: "" });
   }
 

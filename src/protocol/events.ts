@@ -39,11 +39,12 @@ export const EventBody = v.variant("type", [
     text: v.string(),
     images: v.optional(v.array(ImagePart)),
     display: v.optional(Display),
-    /** Content hashes of the files that the call showed to the model, by real path. */
+    /** Content hashes of the files that the call showed to the model, by path as in `file.changed`. */
     seen: v.optional(v.record(v.string(), v.string())),
   }),
   /** Stored before the write. The hashes name blobs in the store; null means that there is no file. */
   event("file.changed", {
+    /** With links resolved, and relative to the project if inside it, so that a copied project undoes its own files. */
     path: v.string(),
     before: v.nullable(v.string()),
     after: v.nullable(v.string()),

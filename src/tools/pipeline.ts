@@ -1,6 +1,7 @@
 import { unfinishedCall } from "../context/conversation";
 import type { Session } from "../context/session";
 import { permit } from "../permissions/judge";
+import { shortPath } from "../platform/paths";
 import { messageOf, PandoError } from "../protocol/errors";
 import type { EventOf } from "../protocol/events";
 import type { CallPart } from "../protocol/parts";
@@ -77,7 +78,7 @@ export async function runCall(session: Session, tools: Tool[], call: CallPart, s
     text: bound(session, redact(text)),
     images,
     display: shown,
-    seen,
+    seen: seen && Object.fromEntries(Object.entries(seen).map(([path, hash]) => [shortPath(project.root, path), hash])),
   };
   session.append(finished);
   return finished;

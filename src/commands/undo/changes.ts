@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { inForce } from "../../client/history";
 import { applyToState, emptyState } from "../../client/state";
 import type { Session } from "../../context/session";
@@ -78,12 +79,12 @@ export function stateAt(session: Session, position: number): { todos: Todo[]; to
   return { todos: state.todos, tokens: state.contextTokens };
 }
 
-export function netChanges(events: Stored<"file.changed">[]): NetChange[] {
+export function netChanges({ project }: Session, events: Stored<"file.changed">[]): NetChange[] {
   return [...Map.groupBy(events, ({ path }) => path)]
     .map(([path, run]): NetChange => {
       const [first, last] = [run[0]!, run.at(-1)!];
       return {
-        path,
+        path: resolve(project.root, path),
         before: { hash: first.before, session: first.session, mode: first.mode },
         after: { hash: last.after, session: last.session },
         interleaved: run.some((change, at) => at > 0 && change.before !== run[at - 1]!.after),
@@ -114,7 +115,7 @@ export function diffBetween(
 }
 
 export const sessionChanges = (session: Session): FileDiff[] =>
-  netChanges(familyEvents(session, "file.changed"))
+  netChanges(session, familyEvents(session, "file.changed"))
     .sort((a, b) => (a.path < b.path ? -1 : 1))
     .map(({ path, before, after }) =>
       diffBetween(session, path, contentOf(session, path, before), contentOf(session, path, after)),

@@ -49,7 +49,10 @@ async function confirm(
   const reason = unrestorable.length
     ? `it cannot take back the effects of ${cannotRestore(preview)}`
     : "it restores these files";
-  const reply = await session.ask({ kind: "permission", tool: "undo", subject, reason, diffs, rules: [] }, signal);
+  const reply = await session.ask(
+    { kind: "permission", tool: verb.toLowerCase(), subject, reason, diffs, rules: [] },
+    signal,
+  );
   return reply.kind === "allow" ? { conflicts } : undefined;
 }
 

@@ -150,7 +150,7 @@ export async function planRewind(session: Session, { to, restore }: RewindReques
     };
   }
   const restorations =
-    restore === "conversation" ? [] : netChanges(changes).flatMap((change) => restoration(session, change));
+    restore === "conversation" ? [] : netChanges(session, changes).flatMap((change) => restoration(session, change));
   const files = restorations.map(({ path, current, wanted, conflict }) => ({
     ...diffBetween(session, path, current ?? null, wanted),
     conflict,
@@ -193,7 +193,13 @@ export function applyRewind(session: Session, plan: RewindPlan, conflicts?: "kee
   const from = session.state.seq;
   const blob = (content: Uint8Array | null) => content && store.putBlob(session.id, content);
   const record = (path: string, before: Uint8Array | null, after: Uint8Array | null, mode?: number) =>
-    session.append({ type: "file.changed", path, before: blob(before), after: blob(after), mode });
+    session.append({
+      type: "file.changed",
+      path: shortPath(root, path),
+      before: blob(before),
+      after: blob(after),
+      mode,
+    });
   using takeBack = new DisposableStack();
   for (const { path, current = null, wanted, mode } of chosen) {
     const oldMode = current ? statOf(path)!.mode & 0o7777 : undefined;

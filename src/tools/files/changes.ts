@@ -86,7 +86,7 @@ export class ChangeSet {
     this.read(path);
     const real = realPath(path);
     const { before } = this.changes.get(real)!;
-    const seen = this.session.fold(seenFiles).get(real);
+    const seen = this.session.fold(seenFiles).get(this.name(real));
     if (!before || seen === contentHash(before)) return;
     throw toolError(
       `${this.name(path)} ${seen ? "has changed since you viewed it" : "exists, and you have not viewed it"}. View it first.`,
@@ -102,7 +102,14 @@ export class ChangeSet {
     const { id, project } = this.session;
     const blob = (text: string | null) => (text === null ? null : project.store.putBlob(id, Buffer.from(text)));
     const record = (path: string, from: string | null, to: string | null, mode?: number) =>
-      this.session.append({ type: "file.changed", path, before: blob(from), after: blob(to), mode, callId });
+      this.session.append({
+        type: "file.changed",
+        path: this.name(path),
+        before: blob(from),
+        after: blob(to),
+        mode,
+        callId,
+      });
     const put = (path: string, text: string | null, mode?: number) =>
       text === null ? rmSync(path) : writeAtomically(path, text, mode);
     const undo: (() => void)[] = [];
