@@ -1,5 +1,6 @@
 import { messageOf, PandoError } from "../protocol/errors";
 import type { SettingEntry, SettingField, SettingScope } from "../protocol/methods/workspace";
+import { isTable } from "../protocol/settings/shape";
 
 /** `list` is edited as lines of text. A `collection` has items that are added and removed; an `item` is one with keys. */
 export type Control = "switch" | "choice" | "text" | "number" | "list" | "collection" | "item" | "json";
@@ -39,6 +40,11 @@ export function shownValue(entry: SettingEntry, scope: SettingScope): unknown {
 export function valueToText(field: SettingField, value: unknown): string {
   if (value === undefined) return "";
   if (controlOf(field) === "list" && Array.isArray(value)) return value.join("\n");
+  // A list of variables may be saved as a table.
+  if (controlOf(field) === "list" && isTable(value))
+    return Object.entries(value)
+      .map((pair) => pair.join("="))
+      .join("\n");
   return controlOf(field) === "json" ? JSON.stringify(value, null, 2) : String(value);
 }
 

@@ -17,15 +17,20 @@ export interface Shape extends SettingMeta {
 interface Inspected extends Pick<Shape, "type" | "default" | "entries" | "item" | "options"> {
   wrapped?: v.GenericSchema;
   value?: v.GenericSchema;
-  pipe?: { description?: string; metadata?: SettingMeta }[];
+  pipe?: { description?: string; metadata?: SettingMeta; pipe?: Inspected["pipe"] }[];
 }
+
+type Steps = NonNullable<Inspected["pipe"]>;
+
+/** Describing a schema that is a pipe puts that inside another. */
+const stepsOf = (pipe: Steps): Steps => (pipe[0]?.pipe ? [...stepsOf(pipe[0].pipe), ...pipe.slice(1)] : pipe);
 
 export function shapeOf(schema: v.GenericSchema): Shape {
   const { type, wrapped, pipe = [], entries, item, value, options, default: fallback } = schema as Inspected;
   const shape: Shape = wrapped
     ? { ...shapeOf(wrapped), default: fallback }
     : { type, entries, item: item ?? value, options };
-  for (const { description, metadata } of pipe) Object.assign(shape, metadata, description && { description });
+  for (const { description, metadata } of stepsOf(pipe)) Object.assign(shape, metadata, description && { description });
   return shape;
 }
 
