@@ -271,6 +271,7 @@ test("bad requests are refused with the cause, and the server goes on", async ()
     ["/v1/chat/completions", "{", 400, "not JSON"],
     ["/v1/chat/completions", "null", 400, "The body"],
     ["/v1/chat/completions", `"${"x".repeat(33 << 20)}"`, 413, "32 MiB"],
+    ["/v1/chat/completions", "[".repeat(50_000) + "]".repeat(50_000), 400, "200 levels"],
     ["/v1/chat/completions", { ...HELLO, n: 2 }, 400, "one choice"],
     ["/v1/chat/completions", say({ role: "tool", tool_call_id: "c1", content: "x" }), 400, "no such call"],
     [

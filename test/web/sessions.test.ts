@@ -1,7 +1,7 @@
 import { expect } from "bun:test";
 import { testWith } from "../support/needs";
 import { until, World } from "../support/world";
-import { sharedBrowser } from "./browser";
+import { PHONE, sharedBrowser } from "./browser";
 import { serve } from "./server";
 
 const test = testWith("chromium");
@@ -81,4 +81,14 @@ test("a first message without a model leads to a device sign-in, which can be tr
   await ui.see("Signed out of GitHub Copilot");
   expect(world.exists("../home/.local/state/pando/logins/copilot.json")).toBe(false);
   expect(ui.errors).toEqual([]);
+});
+
+test("on a phone, a request to write shows the file's whole path", async () => {
+  await using world = new World();
+  await using ui = await open((await serve(world)).link, PHONE);
+  const file_path = `${"some-folder/".repeat(8)}name.txt`;
+  world.model.play([{ calls: [["write", { file_path, content: "x" }]] }]);
+  await ui.send("Write it");
+  const path = ui.page.getByRole("alertdialog").getByRole("link", { name: file_path });
+  expect(await path.evaluate((link) => link.scrollWidth <= link.clientWidth && link.clientWidth < 390)).toBe(true);
 });

@@ -89,7 +89,9 @@ export function McpServers(): JSX.Element {
             <li>
               <div class="grow">
                 <strong>{name}</strong>
-                <small>{inert(error ?? `${target} · ${plural(tools.length, "tool")}`)}</small>
+                <small>
+                  {inert(state === "needs_login" ? target : (error ?? `${target} · ${plural(tools.length, "tool")}`))}
+                </small>
               </div>
               <span class={`badge ${TONES[state] ?? ""}`}>{state.replace("_", " ")}</span>
               <Show when={state === "needs_login"}>

@@ -31,9 +31,7 @@ export function Diff(props: { file: FileDiff; bare?: boolean }): JSX.Element {
     <section class="diff" aria-label={`Changes to ${props.file.path}`}>
       <Show when={!props.bare}>
         <header class="row">
-          <a class="clip" href={href("files", props.file.path)}>
-            {inert(props.file.path)}
-          </a>
+          <a href={href("files", props.file.path)}>{inert(props.file.path)}</a>
           <Show when={props.file.kind !== "change"}>
             <span class="badge">{props.file.kind === "create" ? "new" : "deleted"}</span>
           </Show>

@@ -14,6 +14,7 @@ import { responses } from "./responses";
 
 /** What nginx logs for a client that left. */
 const CLIENT_LEFT = 499;
+const MOST_LEVELS = 200;
 const LIST_FRESH_MS = 60_000;
 
 export interface ProxyOptions {
@@ -41,6 +42,20 @@ const entryOf = ({ name, label, account, contextWindow, maxOutput }: ModelInfo) 
   max_tokens: maxOutput,
 });
 
+const nestsDeeperThan = (levels: number, value: unknown): boolean =>
+  typeof value === "object" &&
+  value !== null &&
+  (levels === 0 || Object.values(value).some((inner) => nestsDeeperThan(levels - 1, inner)));
+
+async function bodyOf(c: Context): Promise<unknown> {
+  const body: unknown = await c.req.json().catch((error: unknown) => {
+    throw invalid(`The body is not JSON: ${messageOf(error)}`);
+  });
+  // Such a body would overflow the stack on its way upstream, and read as the upstream's fault.
+  if (nestsDeeperThan(MOST_LEVELS, body)) throw invalid(`The body is nested over ${MOST_LEVELS} levels deep.`);
+  return body;
+}
+
 export function proxyRoutes(app: Hono, { project, model, record }: ProxyOptions): void {
   const proxy = new Proxy(project, model);
   const post = (path: string, handle: (incoming: Incoming) => Promise<Response>) =>
@@ -51,9 +66,7 @@ export function proxyRoutes(app: Hono, { project, model, record }: ProxyOptions)
       const left = new AbortController();
       out.once("close", () => out.writableEnded || left.abort());
       try {
-        const body = (exchange.request = await c.req.json().catch((error: unknown) => {
-          throw invalid(`The body is not JSON: ${messageOf(error)}`);
-        }));
+        const body = (exchange.request = await bodyOf(c));
         return await handle({ body, signal: left.signal, out, exchange });
       } catch (error) {
         if (left.signal.aborted) {
