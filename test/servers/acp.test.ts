@@ -342,3 +342,10 @@ test("a persona is chosen in its picker, or with the mode", async () => {
   const { configOptions } = await pick("none");
   expect(configOptions.slice(0, 2).map(({ currentValue }: any) => currentValue)).toEqual(["max", "none"]);
 });
+
+test("the Go program's flag starts the server too", async () => {
+  await using world = new World();
+  const greeting = { id: 1, method: "initialize", params: { protocolVersion: 1 } };
+  const { code, reply } = await converse(world, ["--debug", "--acp-server"], [greeting]);
+  expect([code, reply(1).result.agentInfo.name]).toEqual([0, "pando"]);
+});
