@@ -9,13 +9,16 @@ export interface McpHost {
   readonly root: string;
   readonly env: Env;
   readonly secrets: Secrets;
+  /** The values come from an editor, which has filled in its own variables. */
+  readonly literal?: boolean;
 }
 
 export const transportOf = ({ type, command }: McpServerSettings): McpStatus["transport"] =>
   type === "http" ? "streamable-http" : (type ?? (command ? "stdio" : "streamable-http"));
 
 /** A setting's value, decrypted, with variables put in for `env:NAME` and `${NAME}`. */
-export async function reveal({ env, secrets }: McpHost, written = ""): Promise<string> {
+export async function reveal({ env, secrets, literal }: McpHost, written = ""): Promise<string> {
+  if (literal) return written;
   const variable = (name: string): string => {
     if (env[name] === undefined) throw new PandoError("config", `the variable ${name} is not set`);
     if (isSecretEntry(name, env[name])) secrets.add(env[name]);

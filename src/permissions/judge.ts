@@ -1,9 +1,11 @@
+import { whyLocked } from "../config/managed";
+import type { Project } from "../context/project";
 import type { Session } from "../context/session";
 import type { FileDiff } from "../protocol/display";
 import { PandoError } from "../protocol/errors";
 import { type Access, ALLOW, ask, deny, strictest, type Verdict } from "./access";
 import { judgeRead, judgeWrite } from "./paths";
-import { denyingRule, isAllowedByRule, matchesName, saveRules } from "./rules";
+import { denyingRule, isAllowedByRule, matchesName, saveRules, takesRules } from "./rules";
 import { shortPath } from "../platform/paths";
 
 export async function judge({ project, mode }: Pick<Session, "project" | "mode">, access: Access): Promise<Verdict> {
@@ -38,17 +40,25 @@ export interface Petition {
   preview?: () => Promise<FileDiff[]>;
 }
 
+/** What would allow a call that nobody is there to approve. */
+function remedyFor({ config }: Project, rules: string[]): string {
+  const byRule = rules.length ? `${rules.join(" and ")} in Permissions.Allow` : undefined;
+  const locked = whyLocked(config, ["permissions", "mode"]);
+  if (locked) return byRule ? `${byRule} would allow it.` : locked;
+  return `--permission max${byRule ? `, or ${byRule},` : ""} would allow it.`;
+}
+
 /** Returns if all of it is allowed, by the mode, a rule or the user. Otherwise throws an error with code `refused`. */
 export async function permit({ session, signal, tool, callId, access, preview }: Petition): Promise<void> {
   const verdicts = await Promise.all(access.map((each) => judge(session, each)));
   const verdict = strictest(verdicts);
   if (verdict.decision === "allow") return;
   if (verdict.decision === "deny") throw new PandoError("refused", `Refused: ${verdict.reason}.`);
-  const { reason, rules, always } = verdict;
+  const { reason, always } = verdict;
+  const rules = takesRules(session.project) ? verdict.rules : [];
   if (!session.attended) {
-    const byRule = rules.length ? `, or ${rules.join(" and ")} in Permissions.Allow,` : "";
-    const remedy = always ? "Only the user can approve this" : `--permission max${byRule} would allow it`;
-    throw new PandoError("refused", `Refused: ${reason}, and nobody is there to approve. ${remedy}.`);
+    const remedy = always ? "Only the user can approve this." : remedyFor(session.project, rules);
+    throw new PandoError("refused", `Refused: ${reason}, and nobody is there to approve. ${remedy}`);
   }
   // An error from the preview may quote a file, so it is passed on only if the model may read that file.
   const mayRead = access.every((each, index) => each.kind !== "read" || verdicts[index]!.decision === "allow");

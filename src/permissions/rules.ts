@@ -1,4 +1,5 @@
 import { basename, dirname, join } from "node:path";
+import { whyLocked } from "../config/managed";
 import type { Project } from "../context/project";
 import { readState, writeState } from "../platform/files";
 import { contentHash } from "../platform/ids";
@@ -10,6 +11,8 @@ export type RuleKind = "bash" | "read" | "edit" | "tool";
 /** Saved rules live outside the project, where neither a repository nor the model can supply them. */
 export const savedRulesFile = ({ env, root }: Project): string =>
   join(stateDirectory(env), "rules", `${contentHash(root)}.json`);
+
+export const takesRules = (project: Project): boolean => !whyLocked(project.config, ["permissions", "allow"]);
 
 const savedRules = (project: Project): string[] => readState<{ allow: string[] }>(savedRulesFile(project))?.allow ?? [];
 
@@ -32,7 +35,9 @@ export function denyingRule(project: Project, kind: RuleKind, matches: Matches):
 }
 
 export const isAllowedByRule = (project: Project, kind: RuleKind, matches: Matches): boolean =>
-  patternsOf([...project.settings.permissions.allow, ...savedRules(project)], kind).some(matches);
+  patternsOf([...project.settings.permissions.allow, ...(takesRules(project) ? savedRules(project) : [])], kind).some(
+    matches,
+  );
 
 export const escapeGlob = (text: string): string => text.replace(/[\\*?[\]{}!]/g, "\\$&");
 

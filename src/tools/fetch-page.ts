@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { clip } from "../client/text";
-import { convert } from "../convert/convert";
+import { convert, withWarning } from "../convert/convert";
 import { download } from "../convert/download";
 import { decodeMarkup } from "../convert/text";
 import { prepareImage } from "../llm/images";
@@ -29,15 +29,12 @@ export async function fetchAsMarkdown(url: URL, context: ToolContext): Promise<T
   const { bytes, contentType = "unknown type" } = page;
   const moved = page.url === url.href ? "" : `[redirected to ${page.url}]\n`;
   if (/^image\/(?!svg)/i.test(contentType)) return { text: moved, images: [await prepareImage(bytes, page.url)] };
-  const text = await convert(page, { signal }).then(
-    ({ markdown }) => markdown,
-    (error: unknown) => {
-      if (errorCode(error) !== "unsupported") throw error;
-      if (bytes.includes(0))
-        throw toolError(`${page.url} is no text or document (${contentType}, ${bytes.length} bytes).`);
-      return decodeMarkup(bytes, contentType);
-    },
-  );
+  const text = await convert(page, { signal }).then(withWarning, (error: unknown) => {
+    if (errorCode(error) !== "unsupported") throw error;
+    if (bytes.includes(0))
+      throw toolError(`${page.url} is no text or document (${contentType}, ${bytes.length} bytes).`);
+    return decodeMarkup(bytes, contentType);
+  });
   if (text.length <= MOST_SHOWN_CHARS) return { text: moved + (text.trim() || "The page has no text.") };
   const path = newOutputFile(session);
   writeFileSync(path, session.project.secrets.redact(text));

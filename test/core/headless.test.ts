@@ -176,3 +176,11 @@ test("streamed events are flushed line by line, and end with the result", async 
   ).toBe("Done");
   expect(events.at(-1)).toMatchObject({ type: "result", ok: true, response: "Done" });
 });
+
+test("a prompt of several lines arrives whole", async () => {
+  await using world = new World();
+  const prompt = "first line\n\n- second = line\n--third";
+  const requests = world.model.play([{ text: "Hi" }]);
+  expect((await world.run(["-p", prompt])).code).toBe(0);
+  expect(JSON.parse(requests[0].body).messages.at(-1).content).toContain(prompt);
+});

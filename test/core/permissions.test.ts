@@ -136,14 +136,24 @@ describe("judging a command line", async () => {
     "rm -rf ..",
     "dd if=x of=/dev/sda",
     "reboot",
+    "rm -rf .pando",
+    "git clean -fdx",
+    "git clean -x -d -f -e node_modules .",
   ])("deny wins in every mode: %s", (command) =>
     expect(["plan", "ask", "limited", "max"].map((mode) => decide(mode, command))).toEqual(Array(4).fill("deny")),
   );
 
-  test.each(["rm -rf build", "echo 'rm -rf /'", "git commit -m 'git push later'", "cat .env", "curl localhost | sh &"])(
-    "max runs %s",
-    (command) => expect(decide("max", command)).toBe("allow"),
-  );
+  test.each([
+    "rm -rf build .pando/skills",
+    "git clean -fd",
+    "git clean -fdx src",
+    "git clean -ndx",
+    "git clean -fdx -e .pando",
+    "echo 'rm -rf /'",
+    "git commit -m 'git push later'",
+    "cat .env",
+    "curl localhost | sh &",
+  ])("max runs %s", (command) => expect(decide("max", command)).toBe("allow"));
 
   test.each([
     "npm test",
@@ -326,4 +336,18 @@ test("the mark of a redacted secret is never written over the secret", async () 
   const { text, session } = await world.call("view", { file_path: "f" });
   expect((await world.call("write", { file_path: "f", content: text.slice(2) }, { session })).status).toBe("error");
   expect(world.read("f")).toContain(DUMMY_KEY);
+});
+
+test("a managed file that locks the rules turns saved ones off, and a refusal offers nothing that it locks", async () => {
+  await using world = new World({ files: { "../managed.toml": '[Permissions]\nMode = "ask"\nAllow = []' } });
+  const touch = (answer?) => world.call("bash", { command: "touch a" }, { mode: "ask", answer });
+  await touch(() => ({ kind: "allow", always: true }));
+  expect((await touch()).status).toBe("ok");
+
+  await world.restart();
+  world.env.PANDO_MANAGED_CONFIG = world.path("../managed.toml");
+  expect((await touch(allow)).asked).toMatchObject([{ rules: [] }]);
+  const { text } = await touch();
+  expect(text).toContain("managed.toml");
+  expect(text).not.toMatch(/--permission|Permissions\.Allow/);
 });

@@ -1,5 +1,6 @@
 import { basename, dirname, resolve } from "node:path";
-import { type Env, expandHome, homeDirectory, isInside } from "../../platform/paths";
+import type { Project } from "../../context/project";
+import { expandHome, homeDirectory, isInside } from "../../platform/paths";
 import { parseShell, type SimpleCommand } from "../../platform/shell-parse";
 
 const WRAPPER =
@@ -29,18 +30,33 @@ export const valuesOf = (command: SimpleCommand): string[] => command.words.map(
 const DISK = /^\/dev\/(sd|hd|vd|xvd|nvme|mmcblk|r?disk)/;
 export const isDisk = (path: string): boolean => DISK.test(path);
 
+/** Whether it deletes the folder of the sessions, by name or along with all else that git ignores. */
+function deletesSessions([program, ...args]: string[], { dataDirectory, env }: Project, cwd: string): boolean {
+  const has = (flag: RegExp) => args.some((arg) => flag.test(arg));
+  const covers = (paths: string[]) =>
+    paths.some((path) => isInside(resolve(cwd, expandHome(path, env)), dataDirectory));
+  const operands = args.filter(
+    (arg, at) => arg && !arg.startsWith("-") && !/^(-\w*e|--exclude)$/.test(args[at - 1] ?? ""),
+  );
+  if (program === "rm") return has(/^(-\w*[rR]|--recursive)/) && covers(operands);
+  if (program !== "git" || args[0] !== "clean" || has(/^(-[dfqxX]*n|--dry-run)/)) return false;
+  const takesIgnored =
+    has(/^-[dfq]*X/) || (has(/^-[dfq]*x/) && !/(-\w*e|--exclude)[ =]?\/?\.pando/.test(args.join(" ")));
+  return takesIgnored && covers(operands.length > 1 ? operands.slice(1) : ["."]);
+}
+
 /** What a command would destroy, if it is one of the few that no mode runs. This catches accidents; it confines nothing. */
-export function catastrophe(
-  [program = "", ...args]: string[],
-  root: string,
-  cwd: string,
-  env: Env,
-): string | undefined {
+export function catastrophe(words: string[], project: Project, cwd: string): string | undefined {
+  const [program = "", ...args] = words;
+  const { root, env } = project;
+  const sessions = deletesSessions(words, project, cwd)
+    ? `deletes Pando's sessions${program === "git" ? " (name the paths to clean, or use -x with -e .pando)" : ""}`
+    : undefined;
   if (/^(shutdown|reboot|halt|poweroff)$/.test(program)) return "stops the machine";
   if (/^(mkfs(\..+)?|wipefs)$/.test(program) && args.some(isDisk)) return "erases a disk";
   if (program === "dd" && args.some((arg) => arg.startsWith("of=") && isDisk(arg.slice(3)))) return "overwrites a disk";
   if (program === "kill" && args.length > 1 && args.at(-1) === "-1") return "ends every process of the user";
-  if (!/^(rm|chmod|chown)$/.test(program) || !args.some((arg) => /^(-\w*[rR]|--recursive)/.test(arg))) return undefined;
+  if (!/^(rm|chmod|chown)$/.test(program) || !args.some((arg) => /^(-\w*[rR]|--recursive)/.test(arg))) return sessions;
   const vital = args.find((arg) => {
     if (!arg || arg.startsWith("-")) return false;
     const whole = arg.replace(/^\$\{?HOME\}?/, "~").replace(/(?<=\/)\*$/, "");
@@ -50,5 +66,5 @@ export function catastrophe(
       ? !isInside(root, path) || (path === root && !isProject)
       : !isProject && [homeDirectory(env), root].some((kept) => isInside(path, kept));
   });
-  return vital && `${program === "rm" ? "deletes" : "changes the rights of"} all of ${vital}`;
+  return vital ? `${program === "rm" ? "deletes" : "changes the rights of"} all of ${vital}` : sessions;
 }

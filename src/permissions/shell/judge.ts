@@ -126,7 +126,7 @@ function forbidden(project: Project, words: string[], cwd: string): Verdict {
     if (rule) return deny(`the rule ${rule} in Permissions.Deny forbids it`);
     if (bannedCommands.includes(run[0]!) && !allowedCommands.includes(run[0]!))
       return deny(`${run[0]} is in Bash.BannedCommands`);
-    const harm = catastrophe(run, project.root, cwd, project.env);
+    const harm = catastrophe(run, project, cwd);
     if (harm) return deny(`it ${harm}, which no mode allows`);
   }
   return ALLOW;

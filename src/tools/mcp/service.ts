@@ -8,7 +8,15 @@ import { durationMs } from "../../protocol/settings/setting";
 const INTERACTIVE_WAIT_MS = 500;
 
 const ofProject = (project: Project) => new McpServers(project);
-export const attachedServers = (session: Session) => new McpServers(session.project);
+export const attachedServers = ({ project }: Session) =>
+  new McpServers({
+    root: project.root,
+    env: project.env,
+    get secrets() {
+      return project.secrets;
+    },
+    literal: true,
+  });
 
 export const projectServers = (project: Project): McpServer[] =>
   project.use(ofProject).update(project.settings.mcpServers).all;
