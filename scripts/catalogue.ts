@@ -22,7 +22,7 @@ const SOURCES: Record<string, { current?: string; older?: string }> = {
   deepseek: { current: "deepseek", older: "deepseek" },
   xiaomi: { current: "xiaomi" },
   kimi: { current: "moonshotai-cn", older: "moonshotai" },
-  zhipu: { older: "zhipuai" },
+  zhipu: { current: "zai", older: "zhipuai" },
   minimax: { current: "minimax-cn" },
   azure: { current: "azure" },
   copilot: { current: "github-copilot" },
@@ -35,14 +35,15 @@ const STEP: ModelFacts = { efforts: ["low", "medium", "high"] };
 
 /** What neither package has. Prices that are published only in yuan are left unknown. */
 const catalogue: Catalogue = {
-  xiaomi: { ...windows(1e6, ["mimo-v2.5-pro", "mimo-v2.5", "mimo-v2-pro"], { sampling: false }) },
+  xiaomi: windows(1e6, ["mimo-v2.5-pro"]),
   minimax: { ...windows(1e6, ["MiniMax-M3"]), ...windows(204_800, ["MiniMax-M2.7", "MiniMax-M2.5"]) },
   qwen: {
     ...windows(1e6, ["qwen3.7-max", "qwen3.6-plus", "qwen3.6-flash"]),
     ...windows(256_000, ["qwen3.6-max-preview"]),
   },
   stepfun: {
-    ...windows(256_000, ["step-3.5-flash", "step-3.5-flash-2603", "step-router-v1"], STEP),
+    ...windows(256_000, ["step-3.5-flash", "step-3.5-flash-2603"], { efforts: ["low", "high"] }),
+    ...windows(256_000, ["step-router-v1"], STEP),
     ...windows(256_000, ["step-3.7-flash"], { ...STEP, prices: { input: 0.2, cacheRead: 0.04, output: 1.15 } }),
   },
 };
@@ -59,7 +60,12 @@ interface Current {
   contextWindow: number;
   maxTokens: number;
   thinkingLevelMap?: Record<string, string | null>;
-  compat?: { forceAdaptiveThinking?: boolean; supportsTemperature?: boolean; thinkingConfig?: string };
+  compat?: {
+    forceAdaptiveThinking?: boolean;
+    supportsTemperature?: boolean;
+    supportsReasoningEffort?: boolean;
+    thinkingConfig?: string;
+  };
 }
 
 const rates = ({ input, output, cacheRead, cacheWrite }: Rates) => ({
@@ -69,27 +75,38 @@ const rates = ({ input, output, cacheRead, cacheWrite }: Rates) => ({
   cacheWrite: cacheWrite || undefined,
 });
 
+/** OpenAI's windows of these two sizes keep 128,000 tokens for the reply, however short that is. */
+const inputLimit = (id: string, window: number): number =>
+  /(^|[/.])gpt-/.test(id) && [400_000, 1_050_000].includes(window) ? window - 128_000 : window;
+
 function currentFacts(vendor: string, model: Current): ModelFacts {
   const { id, cost, compat, reasoning, thinkingLevelMap: levels = {} } = model;
   const tier = cost.tiers?.[0];
   const takes = (effort: Effort) => {
     const level = levels[effort === "none" ? "off" : effort];
-    return level === undefined ? ["none", "low", "medium", "high"].includes(effort) : level !== null;
+    const usual = compat?.supportsReasoningEffort === false ? ["none", "high"] : ["none", "low", "medium", "high"];
+    if (level === undefined) return usual.includes(effort);
+    // A level that is mapped to another is one that the model lacks.
+    return effort === "none" ? level !== null : level?.toLowerCase() === effort;
   };
   const byBudget =
-    (vendor === "anthropic" && !compat?.forceAdaptiveThinking) ||
+    (model.api === "anthropic-messages" &&
+      ["anthropic", "copilot"].includes(vendor) &&
+      !compat?.forceAdaptiveThinking) ||
     (vendor === "bedrock" && /claude-(3|\w+-4(-[015])?-\d{8})/.test(id)) ||
     (vendor === "gemini" && compat?.thinkingConfig !== "level");
-  const isPriced = vendor !== "copilot" && (cost.input > 0 || id.endsWith(":free"));
-  const fixesSampling = reasoning && (model.api.endsWith("responses") || vendor === "kimi" || vendor === "xiaomi");
+  // Those of Copilot and of Zhipu are the prices of a plan or of another address.
+  const isPriced = !["copilot", "zhipu"].includes(vendor) && (cost.input > 0 || id.endsWith(":free"));
+  const fixesSampling = reasoning && (model.api.endsWith("responses") || vendor === "kimi");
+  const claude = vendor === "bedrock" ? catalogue.anthropic?.[id.replace(/^.*anthropic\./, "")] : undefined;
   return {
     label: model.name,
-    contextWindow: model.contextWindow,
+    contextWindow: inputLimit(id, model.contextWindow),
     maxOutput: model.maxTokens,
     images: model.input.includes("image"),
     efforts: reasoning ? EFFORTS.filter(takes) : [],
     thinkingBudget: (reasoning && byBudget) || undefined,
-    sampling: fixesSampling ? false : compat?.supportsTemperature,
+    sampling: fixesSampling ? false : (compat?.supportsTemperature ?? claude?.sampling),
     prices: isPriced ? { ...rates(cost), above: tier && { tokens: tier.inputTokensAbove, ...rates(tier) } } : undefined,
     api: vendor === "copilot" && model.api === "openai-responses" ? "responses" : undefined,
   };
@@ -104,11 +121,16 @@ function olderFacts(providerId: string): [string, ModelFacts][] {
       const price = prices[key];
       return typeof price === "object" ? price.base : price;
     });
-    const isChat = !/audio|realtime|image|transcribe|tts|search|guard|instruct$|^ft:|^computer/.test(id);
+    const isChat = !/audio|realtime|image|transcribe|tts|search|guard|instruct$|^ft:|^computer|^deepseek-v3/.test(id);
     if (deprecated || !isChat || (context_window ?? 0) < 100_000 || !input || !output) return [];
-    const facts: ModelFacts = { label: name, contextWindow: context_window, prices: { input, output, cacheRead } };
+    const facts: ModelFacts = {
+      label: name,
+      contextWindow: inputLimit(id, context_window!),
+      prices: { input, output, cacheRead },
+    };
     if (providerId === "openai")
       Object.assign(facts, /^(o\d|gpt-[5-9])/.test(id) ? { ...STEP, sampling: false } : { efforts: [] });
+    if (/^gpt-.*-pro$/.test(id)) facts.efforts = ["high"];
     if (providerId === "moonshotai") facts.sampling = false;
     return [[id.toLowerCase(), facts]];
   });
@@ -123,7 +145,10 @@ try {
     if (!current) continue;
     const byApi = JSON.parse(await files.get(`package/dist/providers/data/${current}.json`)!.text());
     for (const model of Object.values<Record<string, Current>>(byApi).flatMap((group) => Object.values(group)))
-      if (model.type === "chat") models[model.id] = currentFacts(vendor, model);
+      if (model.type === "chat") {
+        const facts = currentFacts(vendor, model);
+        models[model.id] = { ...facts, prices: facts.prices ?? models[model.id]?.prices };
+      }
   }
 } finally {
   rmSync(folder, { recursive: true });

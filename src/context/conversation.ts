@@ -30,6 +30,8 @@ export interface Conversation {
   /** Text that arrived while calls were open. It must follow their results. */
   held: UserPart[];
   callIds: Set<string>;
+  /** The last epoch of each model. */
+  epochs: Map<string, EventOf<"epoch">>;
 }
 
 export const noteText = (text: string): string => `<note>\n${text}\n</note>`;
@@ -70,6 +72,18 @@ function replaceMessages(talk: Conversation, messages: Message[]): void {
   talk.surplus = Math.round((talk.preamble + talk.estimate) * (talk.scale - 1));
 }
 
+/** A signature covers the system text and the tools too, and Claude refuses one that was made with others. */
+function forgetStaleReasoning(talk: Conversation, epoch: EventOf<"epoch">): void {
+  const before = talk.epochs.get(epoch.model);
+  talk.epochs.set(epoch.model, epoch);
+  if (!before || Bun.deepEquals([before.system, before.tools], [epoch.system, epoch.tools])) return;
+  const isOwn = (message: Message) => message.role === "assistant" && message.model === epoch.model;
+  replaceMessages(
+    talk,
+    talk.messages.map((message) => (isOwn(message) ? withoutReasoning(message) : message)),
+  );
+}
+
 /**
  * The messages after a compaction. Signatures cover the history before them, so no reasoning is kept. Standing notes
  * that a summary replaces are repeated beside it.
@@ -105,6 +119,7 @@ export const conversation: Fold<Conversation> = {
     open: [],
     held: [],
     callIds: new Set(),
+    epochs: new Map(),
   }),
 
   apply(talk, event) {
@@ -113,6 +128,7 @@ export const conversation: Fold<Conversation> = {
       case "epoch":
         talk.epoch = event;
         talk.preamble = preambleTokens(event);
+        forgetStaleReasoning(talk, event);
         break;
       case "user":
         if (event.from === "user" || !talk.said.length) talk.said.push({ seq, text: textOf(event.parts) });

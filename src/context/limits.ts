@@ -1,12 +1,11 @@
 import type { Model } from "../llm/types";
+import { LONGEST_TIMER_MS } from "../platform/async";
 import { PandoError } from "../protocol/errors";
 import type { Limits } from "../protocol/session";
 import type { Session } from "./session";
 import { limitsOf, lineage, turnSpend, WRAP_UP } from "./usage";
 
 const WARN_AT = 0.8;
-/** A timer cannot be set further ahead. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Ends a turn as `blocked`: nothing is wrong with the session, and another message goes on with it. */
 export class Blocked extends PandoError {}

@@ -1,4 +1,4 @@
-import { abortable, sleep } from "../platform/async";
+import { abortable, LONGEST_TIMER_MS, sleep } from "../platform/async";
 import { durationMs } from "../protocol/settings/setting";
 import type { Settings } from "../protocol/settings";
 import { noUsage, promptTokens, type Usage } from "../protocol/parts";
@@ -89,7 +89,7 @@ async function attemptOnce(request: ModelRequest, account: Account, options: Cal
     const silent = () =>
       control.abort(new ProviderError("network", `The model ${what} ${limits[key]} (Requests.${key})`));
     const ms = durationMs(limits[key]);
-    return ms ? setTimeout(silent, ms) : undefined;
+    return ms ? setTimeout(silent, Math.min(ms, LONGEST_TIMER_MS)) : undefined;
   };
   const overall = watch("totalTimeout");
   let timer = watch("firstByteTimeout");

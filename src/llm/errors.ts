@@ -10,7 +10,7 @@ const QUOTA =
   /insufficient_quota|exceeded your current quota|quota.{0,40}(exhausted|used up|tomorrow)|usage limit|daily|per day|credit balance|billing/i;
 
 const OVERFLOW =
-  /(prompt|input) is too long|context[_ ]length[_ ]exceeded|token count.{0,40}exceeds|exceeds? (the )?(available |model's |maximum )*context|exceed_context_size|maximum (context|prompt) length|context window|reduce the length|exceeds the limit of \d|model token limit|greater than the context length|too large for model|range of input length|prompt exceeds max length|request_too_large/i;
+  /(prompt|input) (is )?too long|maximum allowed input length|longer than the model.s context|configured context size|context[_ ]length[_ ]exceeded|token count.{0,40}exceeds|exceeds? (the )?(available |model's |maximum )*context|exceed_context_size|maximum (context|prompt) length|context window|reduce the length|exceeds the limit of \d|model token limit|greater than the context length|too large for model|range of input length|prompt exceeds max length|request_too_large/i;
 const STATED_WINDOW =
   /(?:> |(?:context|prompt) length is |context size \(|tokens allowed \(?|limit of |token limit: )(\d{3,})/;
 
@@ -47,6 +47,8 @@ const STREAM_STATUS: Record<string, number> = {
   invalid_prompt: 400,
   context_length_exceeded: 400,
   insufficient_quota: 402,
+  // Groq, when the model wrote a call that does not parse: another try may.
+  tool_use_failed: 500,
   rate_limit_error: 429,
   rate_limit_exceeded: 429,
 };

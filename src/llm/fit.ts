@@ -1,6 +1,7 @@
 import type { AssistantPart, UserPart } from "../protocol/parts";
 import { type Effort, EFFORTS } from "../protocol/session";
 import { memo } from "./adapters/memo";
+import { withPlainTop } from "./tool-schema";
 import type { Account, FittedRequest, Message, Model, ModelRequest } from "./types";
 
 type Sampling = "temperature" | "topP" | "presencePenalty" | "frequencyPenalty";
@@ -68,6 +69,16 @@ function nearestEffort({ facts, account }: Model, wanted: Effort): Effort | unde
     .sort((a, b) => distance(a) - distance(b))[0];
 }
 
+function* refusedParameters({ model, generation }: ModelRequest, effort?: Effort): Generator<Sampling | "stop"> {
+  const { wire, facts, account } = model;
+  const asClaude = wire === "anthropic" || wire === "bedrock";
+  const thinksUnsampled = effort !== "none" && (account.vendor.thinksUnsampled || (asClaude && effort));
+  if (facts.sampling === false || thinksUnsampled) yield* SAMPLING;
+  // Claude takes either, but not both.
+  if (asClaude && generation?.temperature !== undefined) yield "topP";
+  yield* LACKS[wire] ?? [];
+}
+
 function* unmetWishes({
   model: { wire },
   toolChoice = "auto",
@@ -91,16 +102,23 @@ export function fit(request: ModelRequest, account: Account, warn: (text: string
 
   const generation = { ...request.generation };
   if (generation.maxTokens && facts.maxOutput) generation.maxTokens = Math.min(generation.maxTokens, facts.maxOutput);
-  const thinksAsClaude = (model.wire === "anthropic" || model.wire === "bedrock") && effort && effort !== "none";
-  for (const key of [...(facts.sampling === false || thinksAsClaude ? SAMPLING : []), ...(LACKS[model.wire] ?? [])]) {
+  for (const key of refusedParameters(request, effort)) {
     if (generation[key] !== undefined) warn(`${model.name} does not take ${key} here, so it is left out.`);
     delete generation[key];
   }
-  const tools = facts.tools === false ? [] : request.tools;
+  const tools = facts.tools === false ? [] : request.tools.map(withPlainTop);
   if (tools.length < request.tools.length)
     warn(`${model.name} cannot call tools, so it can neither read nor change files.`);
   const choices = tools.length ? {} : { tools, toolChoice: undefined, parallelCalls: undefined };
   for (const wish of unmetWishes({ ...request, ...choices }))
     warn(`The API of ${model.name} cannot be asked for ${wish}.`);
-  return { ...request, ...choices, account, effort, generation, messages: request.messages.map(messageFor(model)) };
+  return {
+    ...request,
+    ...choices,
+    tools,
+    account,
+    effort,
+    generation,
+    messages: request.messages.map(messageFor(model)),
+  };
 }

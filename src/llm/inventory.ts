@@ -3,7 +3,7 @@ import type { ModelInfo, ProviderInfo } from "../protocol/models";
 import { type AccountEntry, accountEntries, findEntry, openAccount, requireEntry } from "./accounts";
 import { loadCatalogue } from "./catalogue";
 import { discoverModels, rememberedModels } from "./listing";
-import { catalogueName, defaultAccount, defaultModelOf, factsOf, firstModel } from "./resolve";
+import { catalogueName, defaultAccount, defaultModelOf, factsOf } from "./resolve";
 import type { ListedModel, ModelSource } from "./types";
 import { keyVariables, type Vendor } from "./vendors";
 
@@ -39,6 +39,7 @@ export async function inspect(
     if (!configured) info.problem = `The provider "${id}" is not set up. Name a model as ${id}.<id> to use it.`;
     else if (ask) listed = (await discoverModels(account)) ?? [];
     info.usable = configured;
+    info.defaultModel = defaultModelOf(source, entry, listed);
   } catch (error) {
     info.problem = source.secrets.redact(messageOf(error));
   }
@@ -57,13 +58,13 @@ export const listProviders = (
 ): Promise<ProviderInfo[]> =>
   Promise.all(entriesOf(source, account).map(async (entry) => (await inspect(source, entry, check)).info));
 
-/** The account and the id that a new session would get, as far as that is known without the network. */
+/** The account that a new session would get, and the id if the settings name one. */
 async function chosenModel(source: ModelSource): Promise<{ account?: string; id?: string }> {
   const name = source.settings.agents.coder.model;
   const [prefix = "", ...rest] = name?.split(".") ?? [];
   const named = prefix ? findEntry(source, prefix) : undefined;
   const account = named ?? (await defaultAccount(source, name).catch(() => undefined));
-  return { account: account?.id, id: (named ? rest.join(".") : name) || (account && defaultModelOf(source, account)) };
+  return { account: account?.id, id: named ? rest.join(".") : name };
 }
 
 export async function listModels(
@@ -77,7 +78,7 @@ export async function listModels(
       const { info, listed } = await inspect(source, entry, options.discover);
       const vendorName = catalogueName(entry) ?? "";
       const isChosen = entry.id === chosen.account;
-      const defaultId = isChosen ? (chosen.id ?? firstModel(listed)) : undefined;
+      const defaultId = isChosen ? chosen.id || defaultModelOf(source, entry, listed) : undefined;
       const described = Object.keys(source.settings.models).filter((name) => name.startsWith(`${entry.id}.`));
       const ids = new Set([
         ...(defaultId ? [defaultId] : []),

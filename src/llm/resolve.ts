@@ -49,7 +49,7 @@ export async function resolveModel(
     if (!id || (account.vendor.describesModels && !listed.some((model) => model.id === id)))
       listed = (await discoverModels(account, signal, id)) ?? [];
   }
-  id ||= firstModel(listed);
+  if (!given) id = defaultModelOf(source, account, listed);
   if (!id)
     throw new PandoError("provider", `${account.baseUrl} lists no models. Name one with --model ${account.id}.<id>.`);
 
@@ -67,11 +67,19 @@ export async function resolveModel(
 export const effortOf = ({ reasoningEffort, thinkingMode }: Settings["agents"]["task"]): Effort | undefined =>
   reasoningEffort ?? (thinkingMode === "disabled" ? "none" : thinkingMode);
 
-export const firstModel = (listed: ListedModel[]): string | undefined =>
-  (listed.find(({ tools }) => tools) ?? listed[0])?.id;
+const firstModel = (listed: ListedModel[]): string | undefined => (listed.find(({ tools }) => tools) ?? listed[0])?.id;
 
-export const defaultModelOf = ({ env }: ModelSource, { vendor }: Pick<AccountEntry, "vendor">): string | undefined =>
-  vendor && (fromVariables(env, vendor, "MODEL") ?? vendor.defaultModel);
+/** With what the account has `listed`, it is one that the server has, or that the user's plan includes. */
+export function defaultModelOf(
+  { env }: ModelSource,
+  { vendor }: Pick<AccountEntry, "vendor">,
+  listed: ListedModel[] = [],
+): string | undefined {
+  if (!vendor) return undefined;
+  const usual = vendor.defaultModel;
+  const isMissing = !usual || (vendor.describesModels && !listed.some(({ id }) => id === usual));
+  return fromVariables(env, vendor, "MODEL") ?? (isMissing ? firstModel(listed) : undefined) ?? usual;
+}
 
 /** The user's word outranks the account's, and that the catalogue's. */
 export function factsOf(
@@ -95,6 +103,7 @@ function wireOf({ vendor, api, baseUrl, apiVersion }: Account, facts: ModelFacts
   // Look-alikes of OpenAI's service, and Azure's dated versions, are sure to have only the older API.
   const isLookAlike = vendor.baseUrl !== undefined && baseUrl !== vendor.baseUrl && !isKnown;
   const choice = api ?? facts.api ?? (isLookAlike || /^\d/.test(apiVersion ?? "") ? "chat" : undefined);
+  if (choice === "messages") return "anthropic";
   return choice ? `openai-${choice}` : vendor.wire;
 }
 

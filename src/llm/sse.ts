@@ -1,9 +1,10 @@
 import { createParser } from "eventsource-parser";
+import { LONGEST_TIMER_MS } from "../platform/async";
 import { ProviderError } from "./errors";
 import type { StreamSink } from "./types";
 
 /** Options for the SDKs' clients: retries and time limits are Pando's own, so theirs and Bun's are off. */
-export const SDK_OPTIONS = { maxRetries: 0, timeout: 2 ** 31 - 1, fetchOptions: { timeout: false } as object };
+export const SDK_OPTIONS = { maxRetries: 0, timeout: LONGEST_TIMER_MS, fetchOptions: { timeout: false } as object };
 
 /** `fetch` without Bun's own limit on silence. */
 export const patientFetch = (input: Parameters<typeof fetch>[0], init?: RequestInit): Promise<Response> =>

@@ -40,11 +40,13 @@ export interface Vendor {
   maxTokensField?: "max_completion_tokens";
   /** How an effort is asked for; `reasoning_effort` if unset. */
   thinking?: "switch" | "switch+effort" | "enable_thinking" | "reasoning" | "template" | "fixed";
-  /** It wants `reasoning_content` on each earlier message that has calls. */
+  /** It takes no temperature unless thinking is turned off. */
+  thinksUnsampled?: true;
+  /** It wants `reasoning_content` on each earlier message of the model. */
   returnsReasoning?: true;
   /** How it is told what to cache: by `prompt_cache_key`, or by markers where a model charges for writing. */
   cache?: "key" | "markers";
-  /** Call ids are exactly nine letters and digits, and a user's message cannot follow a tool's. */
+  /** Call ids are nine letters and digits, a user's message cannot follow a tool's, and reasoning is part of the content. */
   mistralRules?: true;
   /** It refuses `stream_options`. */
   usageUnasked?: true;
@@ -106,6 +108,7 @@ export const VENDORS: Record<string, Vendor> = {
   xai: chat("xAI", ["XAI"], "https://api.x.ai/v1", { defaultModel: "grok-4.7", ...COMPLETION_TOKENS }),
   mistral: chat("Mistral", ["MISTRAL"], "https://api.mistral.ai/v1", {
     defaultModel: "mistral-medium-latest",
+    cache: "key",
     mistralRules: true,
     usageUnasked: true,
   }),
@@ -116,7 +119,8 @@ export const VENDORS: Record<string, Vendor> = {
   }),
   xiaomi: chat("Xiaomi MiMo", ["XIAOMI", "MIMO"], "https://api.xiaomimimo.com/v1", {
     aliases: ["mimo"],
-    defaultModel: "mimo-v2.5-pro",
+    defaultModel: "mimo-v2.6-pro",
+    thinksUnsampled: true,
     keyHeader: "api-key",
     ...THINKS_ALOUD,
     ...COMPLETION_TOKENS,

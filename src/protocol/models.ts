@@ -24,8 +24,8 @@ export interface ModelFacts {
   thinkingBudget?: boolean;
   /** False if it refuses `temperature` and `top_p`. */
   sampling?: boolean;
-  /** The one of OpenAI's two APIs that serves it. */
-  api?: "chat" | "responses";
+  /** The API that serves it, where its provider has several: one of OpenAI's two, or Anthropic's. */
+  api?: "chat" | "responses" | "messages";
 }
 
 export interface ModelInfo extends ModelFacts {

@@ -44,6 +44,9 @@ export const messages: Protocol = {
   fault(body) {
     if (!body.max_tokens) return "max_tokens is required";
     if (JSON.stringify(body).split('"cache_control":').length > 5) return "more than 4 cache markers";
+    if ("temperature" in body && "top_p" in body) return "temperature and top_p cannot both be specified";
+    if (body.tools?.some(({ input_schema: top = {} }: any) => top.anyOf || top.oneOf || top.allOf))
+      return "input_schema does not support oneOf, allOf, or anyOf at the top level";
     const used = new Set<string>();
     let awaited: string[] = [];
     for (const { role, content } of body.messages) {
@@ -51,6 +54,8 @@ export const messages: Protocol = {
       for (const block of blocksOf(content)) {
         if (block.type === "tool_result") {
           if (!awaited.includes(block.tool_use_id)) return `no tool_use ${block.tool_use_id} before its result`;
+          if (block.is_error && blocksOf(block.content).some(({ type }) => type === "image"))
+            return "all content must be text if is_error is true";
           awaited = awaited.filter((id) => id !== block.tool_use_id);
         } else if (role === "user" && awaited.length) return `no tool_result for ${awaited[0]}`;
         if ("text" in block && !block.text.trim()) return "text blocks must not be blank";

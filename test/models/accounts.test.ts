@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { chmodSync, statSync } from "node:fs";
 import { Decrypter } from "age-encryption";
+import { loadCatalogue } from "../../src/llm/catalogue";
 import { DUMMY_KEY, World } from "../support/world";
 import { bareWorld, MODELS, ofType, providersWorld, writeSettings } from "./support";
 
@@ -165,6 +166,38 @@ describe("the catalogue", () => {
     await expect(client.call("model.refresh", {})).rejects.toThrow("as it was");
     const { events } = await world.turn([{ ...done, usage: { prompt: 1000, output: 500 } }], { model: "groq.fresh" });
     expect(ofType(events, "usage")).toMatchObject([{ cost: 0.002, contextWindow: 50_000 }]);
+  });
+
+  test("takes price tiers and switches from models.dev, but no retired model and no looser rule", async () => {
+    await using world = providersWorld({}, "DEEPSEEK ANTHROPIC");
+    writeSettings(world, `[ModelsDev]\nURL = "${world.model.origin}/api.json"`);
+    const levels = { type: "effort", values: ["low", "high"] };
+    const dear = { input: 2, output: 4 };
+    const model = { tool_call: true, reasoning: true, temperature: true, limit: { context: 1e6 } };
+    const fresh = {
+      ...model,
+      reasoning_options: [{ type: "toggle" }, levels],
+      cost: {
+        input: 1,
+        output: 2,
+        tiers: [{ ...dear, tier: { type: "context", size: 272_000 } }],
+        context_over_200k: dear,
+      },
+    };
+    world.model.routes["/api.json"] = () => ({
+      deepseek: { models: { fresh, gone: { ...model, status: "deprecated" } } },
+      anthropic: { models: { "claude-haiku-5-5": { ...model, reasoning_options: [levels] } } },
+    });
+    expect(await (await world.client()).call("model.refresh", {})).toEqual({ models: 2 });
+    const { facts } = await loadCatalogue(world.env);
+    expect(facts("deepseek", "fresh")).toMatchObject({
+      efforts: ["none", "low", "high"],
+      prices: { above: { tokens: 272_000 } },
+    });
+    expect(facts("anthropic", "claude-haiku-5-5")).toMatchObject({
+      efforts: expect.arrayContaining(["none"]),
+      sampling: false,
+    });
   });
 });
 

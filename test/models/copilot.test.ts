@@ -6,8 +6,8 @@ const done = { text: "Done" };
 const EXCHANGE = "/api/v3/copilot_internal/v2/token";
 const TOKEN = "/login/oauth/access_token";
 
-/** The scripted server as GitHub and as Copilot. `answers` are those of GitHub's token endpoint, in turn. */
-function copilotWorld(answers, env = {}) {
+/** The scripted server as GitHub and as Copilot. `answers` are those of GitHub's token endpoint, in turn. The plan lacks the first `skip` models. */
+function copilotWorld(answers, env = {}, skip = 0) {
   const world = bareWorld({ env });
   const { origin, routes } = world.model;
   writeSettings(world, `[Providers.copilot]\nAuthURL = "${origin}"`);
@@ -31,7 +31,12 @@ function copilotWorld(answers, env = {}) {
         ? { token: `short-${++grants}`, expires_at: Date.now() / 1000 + 1500, endpoints: { api: `${origin}/copilot` } }
         : new Response("Not Found", { status: 404 }),
     "/copilot/models": () => ({
-      data: [model("claude-sonnet-5.5", "/chat/completions"), model("only-responses", "/responses")],
+      data: [
+        model("claude-sonnet-5.5", "/chat/completions"),
+        model("only-responses", "/responses"),
+        { ...model("claude-opus-5.5", "/chat/completions", "/v1/messages"), policy: { state: "enabled" } },
+        { ...model("forbidden", "/chat/completions"), policy: { state: "disabled" } },
+      ].slice(skip),
     }),
   });
   return world;
@@ -81,6 +86,31 @@ test("a token that ends in mid-turn is renewed, and each model is called on its 
     [1, 1, 2].map((grant) => `/copilot/chat/completions Bearer short-${grant}`),
   );
   expect((await world.turn([done], { model: "copilot.only-responses" })).requests[0].path).toBe("/copilot/responses");
+});
+
+test("Claude is called on its own API, where it thinks and is cached", async () => {
+  await using world = copilotWorld([{ access_token: "ghu_first" }]);
+  await logIn(world);
+  const { requests, bodies } = await world.turn([{ reasoning: "Hm", shell: "true" }, done], {
+    model: "copilot.claude-opus-5.5",
+  });
+  expect(
+    requests.map(({ path, headers }) => [
+      path,
+      ...["authorization", "x-api-key", "x-initiator"].map((name) => headers.get(name)),
+    ]),
+  ).toEqual(["user", "agent"].map((by) => ["/copilot/v1/messages", "Bearer short-1", null, by]));
+  expect([bodies[1].thinking.type, bodies[1].messages[1].content[0].type]).toEqual(["adaptive", "thinking"]);
+  expect(requests[1].body).toContain("cache_control");
+});
+
+test("a plan without the usual model gets one that it has, and is shown none that is turned off", async () => {
+  await using world = copilotWorld([{ access_token: "ghu_first" }], {}, 1);
+  await logIn(world);
+  expect((await world.turn([done])).bodies[0].model).toBe("only-responses");
+  const { stdout } = await world.run(["models"]);
+  expect(stdout).toContain("* copilot.only-responses");
+  expect(stdout).not.toMatch(/copilot\.(forbidden|claude-sonnet)/);
 });
 
 test("only the request for a typed message is marked as the user's", async () => {

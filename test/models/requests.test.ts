@@ -1,26 +1,11 @@
 import { describe, expect, test } from "bun:test";
 import { findAccount } from "../../src/llm/accounts";
-import { callModel } from "../../src/llm/call";
 import { embed } from "../../src/llm/embed";
-import { resolveModel } from "../../src/llm/resolve";
 import { DUMMY_KEY, World } from "../support/world";
-import { bareWorld, MODELS, ofType, png, providersWorld } from "./support";
+import { bareWorld, MODELS, ofType, plain, png, providersWorld } from "./support";
 
 const done = { text: "Done" };
 const call = { calls: [["glob", { pattern: "*" }]] };
-
-/** Makes one request without a session. */
-async function plain(world, name, request, step = done, options = {}) {
-  const project = await world.engine.project(world.root);
-  const requests = world.model.play([step]);
-  const warnings = [];
-  const messages = [{ role: "user", parts: [{ type: "text", text: "Hi" }] }];
-  const reply = await callModel(
-    { model: await resolveModel(project, name), system: "Be brief", tools: [], messages, ...request },
-    { limits: project.settings.requests, signal: project.signal, onWarning: (text) => warnings.push(text), ...options },
-  );
-  return { reply, warnings, body: JSON.parse(requests[0].body) };
-}
 
 test("an unknown server gets the plainest request, for its first model, without a key", async () => {
   await using world = bareWorld();

@@ -1,5 +1,7 @@
 import { deflateSync } from "node:zlib";
 import { applyToState, emptyState } from "../../src/client/state";
+import { callModel } from "../../src/llm/call";
+import { resolveModel } from "../../src/llm/resolve";
 import { eventStream, promptOf } from "../model/server";
 import { dataEvent } from "../model/wire";
 import { DUMMY_KEY, World, type WorldOptions } from "../support/world";
@@ -38,6 +40,19 @@ export const bareWorld = ({ env, ...options }: WorldOptions = {}) =>
   new World({ ...options, env: { LOCAL_ENDPOINT: undefined, PANDO_AGENTS_CODER_MODEL: undefined, ...env } });
 
 export const writeSettings = (world: World, text: string) => world.write({ [`${world.home}/.pando.toml`]: text });
+
+/** Makes one request without a session. */
+export async function plain(world, name, request, step = { text: "Done" }, options = {}) {
+  const project = await world.engine.project(world.root);
+  const requests = world.model.play([step]);
+  const warnings = [];
+  const messages = [{ role: "user", parts: [{ type: "text", text: "Hi" }] }];
+  const reply = await callModel(
+    { model: await resolveModel(project, name), system: "Be brief", tools: [], messages, ...request },
+    { limits: project.settings.requests, signal: project.signal, onWarning: (text) => warnings.push(text), ...options },
+  );
+  return { reply, warnings, body: JSON.parse(requests[0].body), sent: promptOf(requests[0]) };
+}
 
 export const resultsOf = (request) =>
   promptOf(request)

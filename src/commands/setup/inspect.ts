@@ -131,7 +131,7 @@ export const inspectCommands: SetupCommand[] = [
         persona: config.persona,
         tokens: `${usage.input} in, ${usage.cacheRead} from cache, ${usage.cacheWrite} to cache, ${usage.output} out${usage.estimated ? " (estimated)" : ""}`,
         context: `${contextTokens}${contextWindow ? ` of ${contextWindow}` : ""} tokens`,
-        cost: costText(session.state),
+        cost: costText(session.state) || (session.state.unpriced ? "unknown" : "$0"),
         modes:
           activeModes(session)
             .map(({ name, value }) => `${name} ${value}`.trim())

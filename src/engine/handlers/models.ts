@@ -4,7 +4,6 @@ import { type AccountEntry, requireEntry } from "../../llm/accounts";
 import { logOut, startLogin } from "../../llm/auth/github";
 import { refreshCatalogue } from "../../llm/catalogue/models-dev";
 import { inspect, listModels, listProviders } from "../../llm/inventory";
-import { firstModel } from "../../llm/resolve";
 import { vendorType } from "../../llm/vendors";
 import { PandoError } from "../../protocol/errors";
 import type { modelsMethods } from "../../protocol/methods/models";
@@ -53,14 +52,13 @@ export const handlers: Handlers<typeof modelsMethods> = {
     secrets.add(apiKey);
     const tried = { ...(named ?? (isNamed ? {} : settings.providers[id])), ...values, id, type, disabled: false };
     const trial = { env, secrets, settings: { ...settings, providerAccounts: [tried] } };
-    const { info, listed } = await inspect(trial, requireEntry(trial, id), check);
+    const { info } = await inspect(trial, requireEntry(trial, id), check);
     if (info.problem) throw new PandoError("provider", `${info.problem}\nNothing was saved.`);
 
     const place = [isNamed ? "providerAccounts" : "providers", id];
     for (const [key, value] of Object.entries({ ...values, disabled: undefined }))
       await saveSetting(project, "user", [...place, key], value);
-    const model = info.defaultModel ?? firstModel(listed);
-    return { ...info, model: model && `${id}.${model}` };
+    return { ...info, model: info.defaultModel && `${id}.${info.defaultModel}` };
   },
 
   async "provider.login"({ account }, project) {

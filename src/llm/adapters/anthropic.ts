@@ -8,6 +8,7 @@ import { readEvents, SDK_OPTIONS, unfinished } from "../sse";
 import type { Account, Adapter, FittedRequest, Message, Reply } from "../types";
 import { claudeThinking, withCacheMarkers } from "./claude";
 import { memo } from "./memo";
+import { requestHeaders } from "./request-headers";
 
 type Event = Api.RawMessageStreamEvent | { type: "error"; error: Parameters<typeof streamError>[0] };
 type Turn = { role: "user" | "assistant"; content: Api.ContentBlockParam[] };
@@ -19,10 +20,10 @@ const STOPS: Record<string, Reply["stop"]> = {
   refusal: "refusal",
 };
 
-const clientFor = memo(
-  ({ baseUrl, apiKey, headers }: Account) =>
-    new BaseAnthropic({ ...SDK_OPTIONS, baseURL: baseUrl, apiKey, authToken: null, defaultHeaders: headers }),
-);
+const clientFor = memo(({ vendor, baseUrl, apiKey, headers }: Account) => {
+  const key = vendor.auth === "copilot" ? { apiKey: null, authToken: apiKey } : { apiKey, authToken: null };
+  return new BaseAnthropic({ ...SDK_OPTIONS, ...key, baseURL: baseUrl, defaultHeaders: headers });
+});
 
 const userBlock = (part: UserPart): Api.TextBlockParam | Api.ImageBlockParam =>
   part.type === "text"
@@ -35,10 +36,12 @@ const toWire = memo((message: Message): Turn => {
     const content = message.results.map(({ callId, text, isError, images }): Api.ToolResultBlockParam => ({
       type: "tool_result",
       tool_use_id: callId,
-      content: images?.length ? [{ type: "text", text }, ...images.map(userBlock)] : text,
+      content: images?.length && !isError ? [{ type: "text", text }, ...images.map(userBlock)] : text,
       ...(isError && { is_error: true }),
     }));
-    return { role: "user", content };
+    // The result of a failed call may hold only text.
+    const after = message.results.flatMap(({ isError, images = [] }) => (isError ? images : []));
+    return { role: "user", content: [...content, ...after.map(userBlock)] };
   }
   const content = message.parts.flatMap((part): Api.ContentBlockParam[] => {
     if (part.type === "call")
@@ -91,7 +94,9 @@ export const anthropic: Adapter = {
       stop_sequences: generation.stop,
       ...generation.params,
     };
-    const response = await clientFor(account).post("/v1/messages", { body, stream: true, signal }).asResponse();
+    const response = await clientFor(account)
+      .post("/v1/messages", { body, stream: true, signal, headers: requestHeaders(request) })
+      .asResponse();
 
     const blocks: (AssistantPart | undefined)[] = [];
     const usage = noUsage();

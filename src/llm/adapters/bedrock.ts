@@ -3,6 +3,7 @@ import { FetchHttpHandler } from "@smithy/fetch-http-handler";
 import { argumentsOf } from "../../client/text";
 import { messageOf } from "../../protocol/errors";
 import { type AssistantPart, noUsage, type UserPart } from "../../protocol/parts";
+import { isTable } from "../../protocol/settings/shape";
 import { ProviderError } from "../errors";
 import { patientFetch, unfinished } from "../sse";
 import type { Account, Adapter, FittedRequest, Message, Reply, StreamSink } from "../types";
@@ -72,6 +73,13 @@ const userBlock = (part: UserPart): Api.ContentBlock.TextMember | Api.ContentBlo
         },
       };
 
+/** One empty key in a call's arguments would have every later request refused. */
+const inputOf = (input: string): Document =>
+  JSON.parse(JSON.stringify(argumentsOf(input)), (_, value: unknown) => {
+    if (isTable(value)) delete value[""];
+    return value;
+  }) as Document;
+
 /** Bedrock refuses tool blocks in a request that offers no tools, so there they go `asText`. */
 function convert(message: Message, asText: boolean): Api.Message[] {
   if (message.role === "user") return [{ role: "user", content: message.parts.map(userBlock) }];
@@ -85,7 +93,7 @@ function convert(message: Message, asText: boolean): Api.Message[] {
   const content = message.parts.flatMap((part): Api.ContentBlock[] => {
     if (part.type === "text") return [{ text: part.text }];
     if (part.type === "call") {
-      const toolUse = { toolUseId: part.id, name: part.name, input: argumentsOf(part.input) as Document };
+      const toolUse = { toolUseId: part.id, name: part.name, input: inputOf(part.input) };
       return [asText ? { text: `[call ${part.name}] ${part.input}` } : { toolUse }];
     }
     const { signature, redacted } = part.opaque ?? {};

@@ -15,7 +15,14 @@ function midTurnWithoutThinking(messages: Message[]): boolean {
   return first?.role === "assistant" && !(first.parts[0]?.type === "reasoning" && first.parts[0].opaque);
 }
 
-export function claudeThinking({ model: { facts }, effort, generation, messages, toolChoice }: FittedRequest): {
+export function claudeThinking({
+  model: { facts },
+  account,
+  effort,
+  generation,
+  messages,
+  toolChoice,
+}: FittedRequest): {
   maxTokens: number;
   fields: Pick<Api.MessageCreateParams, "thinking" | "output_config">;
 } {
@@ -31,7 +38,9 @@ export function claudeThinking({ model: { facts }, effort, generation, messages,
   const wantsSampling = generation.temperature !== undefined || generation.topP !== undefined;
   if (!effort && (!facts.efforts?.length || wantsSampling)) return { maxTokens, fields: {} };
   const output_config = effort && { effort: effort === "minimal" ? ("low" as const) : effort };
-  return { maxTokens, fields: { thinking: { type: "adaptive", display: "summarized" }, output_config } };
+  // AWS GovCloud refuses this field.
+  const display = account.region?.startsWith("us-gov-") ? undefined : "summarized";
+  return { maxTokens, fields: { thinking: { type: "adaptive", display }, output_config } };
 }
 
 /** Marks the end of this request, to write the cache, and the end of the one before, to be sure of reading it. */

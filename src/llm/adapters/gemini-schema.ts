@@ -1,4 +1,5 @@
 import { isTable } from "../../protocol/settings/shape";
+import { list, referredTo } from "../tool-schema";
 
 type Schema = Record<string, unknown>;
 
@@ -14,28 +15,18 @@ const KEPT: Record<string, string[]> = {
   object: [],
 };
 
-const list = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
-
 /** A JSON Schema in the subset that every Gemini model takes. Throws if it has no equivalent there. */
 export function geminiSchema(root: Schema): Schema {
   let nodes = 0;
-  const target = (ref: string): Schema => {
-    const steps = ref
-      .split("/")
-      .slice(1)
-      .map((step) => decodeURIComponent(step).replaceAll("~1", "/").replaceAll("~0", "~"));
-    const found = steps.reduce<unknown>((at, step) => (at as Schema | undefined)?.[step], root);
-    if (!ref.startsWith("#") || !isTable(found)) throw new Error(`its schema refers to ${ref}, which is not in it`);
-    return found;
-  };
-
   const convert = (given: unknown, refs: string[]): Schema => {
     if (++nodes > MOST_NODES) throw new Error("its schema is too large");
     const { $ref, allOf, anyOf, oneOf, ...schema } = isTable(given) ? given : ({} as Schema);
     const { description } = schema;
     if (typeof $ref === "string") {
       if (refs.filter((ref) => ref === $ref).length >= MOST_RECURSIONS) return { type: "object", description };
-      return convert({ ...target($ref), ...schema }, [...refs, $ref]);
+      const target = referredTo(root, $ref);
+      if (!target) throw new Error(`its schema refers to ${$ref}, which is not in it`);
+      return convert({ ...target, ...schema }, [...refs, $ref]);
     }
     if (Array.isArray(allOf)) {
       const parts = [...allOf, ...(schema.properties ? [schema] : [])].map((part) => convert(part, refs));

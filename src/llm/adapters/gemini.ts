@@ -2,9 +2,9 @@ import * as Api from "@google/genai";
 import { argumentsOf } from "../../client/text";
 import { messageOf } from "../../protocol/errors";
 import type { AssistantPart, ImagePart, ToolSpec, Usage } from "../../protocol/parts";
-import { ProviderError } from "../errors";
+import { ProviderError, streamError } from "../errors";
 import { thinkingBudget } from "../fit";
-import { patientFetch, unfinished } from "../sse";
+import { patientFetch, readEvents, unfinished } from "../sse";
 import type { Account, Adapter, FittedRequest, ListedModel, Message, Model, Reply, StreamSink } from "../types";
 import { geminiSchema } from "./gemini-schema";
 import { memo } from "./memo";
@@ -144,51 +144,54 @@ function toUsage(counts: Api.GenerateContentResponseUsageMetadata): Usage {
   };
 }
 
-/** The SDK shows only whole events, and leaves Bun's own time limit on. */
-const watchedFetch = (sink: StreamSink) => async (input: Parameters<typeof fetch>[0], init?: RequestInit) => {
-  const response = await patientFetch(input, init);
-  const watcher = new TransformStream<Uint8Array, Uint8Array>({
-    transform(bytes, controller) {
-      sink.alive();
-      controller.enqueue(bytes);
-    },
+type Chunk = Api.GenerateContentResponse & { error?: Parameters<typeof streamError>[0] };
+
+/** The SDK has no raw response to ask for, so `send` gets a `fetch` that keeps a good one from it. */
+async function rawResponse(send: (fetch: typeof patientFetch) => Promise<unknown>): Promise<Response> {
+  let kept: Response | undefined;
+  await send(async (input, init) => {
+    kept = await patientFetch(input, init);
+    return kept.ok ? new Response("") : kept;
   });
-  return new Response(response.body?.pipeThrough(watcher), response);
-};
+  return kept!;
+}
 
 async function stream(request: FittedRequest, sink: StreamSink, abortSignal: AbortSignal): Promise<Reply> {
   const { model, account, system, tools, messages, generation, toolChoice, format } = request;
   const declared = tools.map(declare);
   for (const problem of declared) if (typeof problem === "string") sink.warn(problem);
   const functionDeclarations = declared.filter((each) => typeof each !== "string");
-  const chunks = await clientFor(account).models.generateContentStream({
-    model: model.id,
-    contents: messages.flatMap(converterFor(model)),
-    config: {
-      abortSignal,
-      httpOptions: { fetch: watchedFetch(sink), extraBody: generation.params },
-      systemInstruction: system || undefined,
-      tools: functionDeclarations.length ? [{ functionDeclarations }] : undefined,
-      toolConfig: toolChoice && { functionCallingConfig: callingConfig(toolChoice) },
-      responseMimeType: format && "application/json",
-      responseJsonSchema: format?.schema,
-      thinkingConfig: thinkingConfig(request),
-      maxOutputTokens: generation.maxTokens,
-      temperature: generation.temperature,
-      topP: generation.topP,
-      presencePenalty: generation.presencePenalty,
-      frequencyPenalty: generation.frequencyPenalty,
-      stopSequences: generation.stop,
-    },
-  });
+  const response = await rawResponse((fetch) =>
+    clientFor(account).models.generateContentStream({
+      model: model.id,
+      contents: messages.flatMap(converterFor(model)),
+      config: {
+        abortSignal,
+        httpOptions: { fetch, extraBody: generation.params },
+        systemInstruction: system || undefined,
+        tools: functionDeclarations.length ? [{ functionDeclarations }] : undefined,
+        toolConfig: toolChoice && { functionCallingConfig: callingConfig(toolChoice) },
+        responseMimeType: format && "application/json",
+        responseJsonSchema: format?.schema,
+        thinkingConfig: thinkingConfig(request),
+        maxOutputTokens: generation.maxTokens,
+        temperature: generation.temperature,
+        topP: generation.topP,
+        presencePenalty: generation.presencePenalty,
+        frequencyPenalty: generation.frequencyPenalty,
+        stopSequences: generation.stop,
+      },
+    }),
+  );
   const parts: AssistantPart[] = [];
   let finish: string | undefined;
   let usage: Usage | undefined;
-  for await (const { candidates, usageMetadata, promptFeedback } of chunks) {
+  await readEvents<Chunk>(response, sink, ({ candidates, usageMetadata, promptFeedback, error }) => {
+    if (error) throw streamError(error);
     for (const part of candidates?.[0]?.content?.parts ?? []) addPart(parts, part, sink);
     finish = candidates?.[0]?.finishReason ?? (promptFeedback?.blockReason && "SAFETY") ?? finish;
     if (usageMetadata?.promptTokenCount) usage = toUsage(usageMetadata);
-  }
+  });
   if (!finish) throw unfinished();
   if (BOTCHED.test(finish)) throw new ProviderError("server", `The model's reply was unusable (${finish})`);
   return { parts, usage, stop: finish === "MAX_TOKENS" ? "length" : REFUSED.test(finish) ? "refusal" : "end" };

@@ -26,9 +26,14 @@ const callId = ({ mistralRules }: Vendor, id: string): string =>
 function reasoningFields(vendor: Vendor, parts: AssistantPart[]): object | undefined {
   const reasoning = parts.find((part) => part.type === "reasoning");
   const { textField, ...fields } = reasoning?.opaque ?? {};
-  const field = vendor.returnsReasoning ? "reasoning_content" : textField;
+  if (vendor.returnsReasoning) return { ...fields, reasoning_content: reasoning?.text ?? "" };
+  if (vendor.mistralRules && reasoning?.text.trim()) {
+    const thinking = { type: "thinking", thinking: [{ type: "text", text: reasoning.text }] };
+    const text = textOf(parts);
+    return { content: text ? [thinking, { type: "text", text }] : [thinking] };
+  }
   const hasCalls = parts.some((part) => part.type === "call");
-  return typeof field === "string" && hasCalls ? { ...fields, [field]: reasoning?.text ?? "" } : fields;
+  return typeof textField === "string" && hasCalls ? { ...fields, [textField]: reasoning?.text ?? "" } : fields;
 }
 
 const converterFor = memo(({ account: { vendor } }: Model) =>
@@ -68,13 +73,16 @@ const converterFor = memo(({ account: { vendor } }: Model) =>
   }),
 );
 
-function effortFields({ thinking }: Vendor, effort: Effort): object {
+function effortFields({ account, facts: { efforts } }: Model, effort: Effort): object {
   const on = effort !== "none";
   const toggle = { thinking: { type: on ? "enabled" : "disabled" } };
   const level = { reasoning_effort: on ? effort : undefined };
-  switch (thinking) {
-    case "switch":
-      return toggle;
+  switch (account.vendor.thinking) {
+    case "switch": {
+      // These vendors' newer models have levels, and no switch.
+      const hasLevels = efforts && efforts.filter((each) => each !== "none").length > 1;
+      return { ...(efforts?.includes("none") !== false && toggle), ...(hasLevels && level) };
+    }
     case "switch+effort":
       return { ...toggle, ...level };
     case "enable_thinking":
@@ -126,7 +134,7 @@ export function chatBody(request: FittedRequest): Chat.ChatCompletionCreateParam
     frequency_penalty: generation.frequencyPenalty,
     stop: generation.stop,
     prompt_cache_key: vendor.cache === "key" && model.account.apiVersion === undefined ? cacheKey : undefined,
-    ...(effort && effortFields(vendor, effort)),
+    ...(effort && effortFields(model, effort)),
     ...vendor.params,
     ...generation.params,
   };

@@ -6,7 +6,8 @@ import { streamError } from "../errors";
 import { readEvents, unfinished } from "../sse";
 import type { Adapter, Reply, StreamSink } from "../types";
 import { chatBody } from "./openai-chat-request";
-import { clientFor, openaiEndpoints, requestHeaders } from "./openai-common";
+import { clientFor, openaiEndpoints } from "./openai-common";
+import { requestHeaders } from "./request-headers";
 import { TextCollector } from "./text-collector";
 
 // OpenAI's types, with what its look-alikes add.
@@ -31,7 +32,15 @@ interface Chunk {
   error?: Parameters<typeof streamError>[0];
 }
 
-const STOPS: Record<string, Reply["stop"]> = { length: "length", content_filter: "refusal" };
+const STOPS: Record<string, Reply["stop"]> = {
+  length: "length",
+  model_length: "length",
+  model_context_window_exceeded: "length",
+  content_filter: "refusal",
+  sensitive: "refusal",
+};
+/** The reasons with which a server says that it gave up in mid-reply. */
+const BROKE_OFF = ["error", "network_error", "insufficient_system_resource"];
 
 /** Servers differ in whether a fragment carries an index, an id, both or neither. */
 function callCollector(sink: StreamSink) {
@@ -127,7 +136,7 @@ export const openaiChat: Adapter = {
       } else if (content) collected.addText(content);
       delta.tool_calls?.forEach(add);
     });
-    if (!finish || finish === "error") throw unfinished();
+    if (!finish || BROKE_OFF.includes(finish)) throw unfinished();
     return {
       parts: [...collected.finish(Object.keys(opaque).length ? opaque : undefined), ...calls],
       stop: STOPS[finish] ?? "end",

@@ -1,7 +1,7 @@
 import { OpenAI } from "openai/client";
 import type { ImagePart } from "../../protocol/parts";
 import { SDK_OPTIONS } from "../sse";
-import type { Account, Adapter, FittedRequest } from "../types";
+import type { Account, Adapter } from "../types";
 import { memo } from "./memo";
 
 /** The SDK adds the headers in OPENAI_CUSTOM_HEADERS to every request, whoever it goes to. */
@@ -41,17 +41,6 @@ export function clientFor(account: Account, deployment?: string): OpenAI {
 }
 
 export const dataUrl = ({ mime, data }: ImagePart): string => `data:${mime};base64,${data}`;
-
-/** Copilot is told who caused a request, and whether it has images. */
-export function requestHeaders({ account, byUser, messages }: FittedRequest): Record<string, string> | undefined {
-  if (account.vendor.auth !== "copilot") return undefined;
-  const hasImages = messages.some((message) =>
-    message.role === "tool"
-      ? message.results.some(({ images }) => images?.length)
-      : message.parts.some((part) => part.type === "image"),
-  );
-  return { "X-Initiator": byUser ? "user" : "agent", ...(hasImages && { "Copilot-Vision-Request": "true" }) };
-}
 
 export const openaiEndpoints: Omit<Adapter, "stream"> = {
   async listModels(account, signal) {

@@ -15,6 +15,7 @@ interface Entry {
   architecture?: { input_modalities?: string[] };
   pricing?: Record<string, string>;
   supported_endpoints?: string[];
+  policy?: { state?: string };
   capabilities?: {
     type?: string;
     limits?: { max_prompt_tokens?: number; max_output_tokens?: number };
@@ -23,6 +24,12 @@ interface Entry {
 }
 
 const NOT_FOR_CHAT = /embed|whisper|tts|dall-e|moderation|transcribe|realtime|gpt-image|^sora|rerank/;
+
+/** Only Anthropic's own API lets Copilot's Claude think and be told what to cache. */
+function apiOf(endpoints: string[], type: string): ListedModel["api"] {
+  if (type === "copilot" && endpoints.includes("/v1/messages")) return "messages";
+  return endpoints.includes("/responses") ? "responses" : "chat";
+}
 
 function toModel(entry: Entry, { type }: Account): ListedModel {
   const { limits, supports } = entry.capabilities ?? {};
@@ -49,7 +56,7 @@ function toModel(entry: Entry, { type }: Account): ListedModel {
     tools: supports?.tool_calls,
     efforts: supports && EFFORTS.filter((effort) => supports.reasoning_effort?.includes(effort)),
     prices: input !== undefined && output !== undefined ? { input, output, cacheRead, cacheWrite } : undefined,
-    api: endpoints && (endpoints.includes("/responses") ? "responses" : "chat"),
+    api: endpoints && apiOf(endpoints, type),
   };
 }
 
@@ -59,6 +66,7 @@ export async function listModels(client: OpenAI, account: Account, signal: Abort
     throw Object.assign(new Error(`${account.baseUrl}/models is no list of models`), { status: 404 });
   const models = data
     .filter(({ id, capabilities }) => !NOT_FOR_CHAT.test(id) && (capabilities?.type ?? "chat") === "chat")
+    .filter(({ policy }) => policy?.state !== "disabled")
     .map((entry) => toModel(entry, account));
   if (data.length !== 1 || data[0]!.owned_by !== "llamacpp" || !models[0]) return models;
   // The size that llama.cpp was started with is among its properties.

@@ -5,7 +5,8 @@ import { streamError } from "../errors";
 import { readEvents, unfinished } from "../sse";
 import type { Adapter, Message } from "../types";
 import { memo } from "./memo";
-import { clientFor, dataUrl, openaiEndpoints, requestHeaders } from "./openai-common";
+import { clientFor, dataUrl, openaiEndpoints } from "./openai-common";
+import { requestHeaders } from "./request-headers";
 
 const FEWEST_OUTPUT_TOKENS = 16;
 
@@ -32,6 +33,8 @@ const toWire = memo((message: Message): Api.ResponseInputItem[] => {
           call_id: part.id,
           name: part.name,
           arguments: JSON.stringify(argumentsOf(part.input)),
+          // As it was returned: the newest models lose the reasoning that follows a changed item.
+          status: "completed",
         },
       ];
     if (part.type === "text") return [{ role: "assistant", content: part.text, ...part.opaque }];
@@ -148,6 +151,9 @@ export const openaiResponses: Adapter = {
       }
     });
     if (!last) throw unfinished();
+    // Azure may give the encrypted reasoning only with the whole response.
+    for (const [at, item] of (last.output ?? []).entries())
+      if (item.type === "reasoning" && parts[at]?.type === "reasoning") parts[at].opaque ??= toPart(item)?.opaque;
     const reason = last.incomplete_details?.reason;
     return {
       parts: parts.filter((part) => part !== undefined),

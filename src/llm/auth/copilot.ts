@@ -45,7 +45,7 @@ export function copilotAccount(source: ModelSource, account: Account, entry: Acc
     ...account,
     apiKey: grant.token,
     baseUrl: (!entry.baseUrl && grant.endpoints?.api) || account.baseUrl,
-    headers: { ...HEADERS, ...account.headers },
+    headers: { ...HEADERS, "Openai-Intent": "conversation-edits", ...account.headers },
   }));
   return {
     ...account,

@@ -15,8 +15,10 @@ const RELEASE_DATE = /[-@]\d{4}-?\d\d-?\d\d$/;
 export async function loadCatalogue(env: Env) {
   const texts = [snapshot, (await readText(refreshedFile(env))) ?? ""];
   const find = (prefix: string, id: string): ModelFacts | undefined => {
-    const found = texts.map((text) => factsAfter(text, `${prefix} ${id} `));
-    if (found.some(Boolean)) return joinFacts(...found);
+    const [built, fetched] = texts.map((text) => factsAfter(text, `${prefix} ${id} `));
+    // What a model refuses does not change, and models.dev leaves some of it out.
+    const rules = built && { efforts: built.efforts, sampling: built.sampling };
+    if (built ?? fetched) return joinFacts(built, fetched, rules);
     return RELEASE_DATE.test(id) ? find(prefix, id.replace(RELEASE_DATE, "")) : undefined;
   };
   return {

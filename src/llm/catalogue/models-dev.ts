@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { writeAtomically } from "../../platform/files";
 import { messageOf, PandoError } from "../../protocol/errors";
 import type { ModelFacts } from "../../protocol/models";
-import { EFFORTS } from "../../protocol/session";
+import { type Effort, EFFORTS } from "../../protocol/session";
 import type { ModelSource } from "../types";
 import { refreshedFile } from ".";
 import { type Catalogue, serialise } from "./format";
@@ -40,7 +40,13 @@ const Entry = v.object({
   temperature: v.optional(v.boolean()),
   modalities: v.optional(v.object({ input: v.array(v.string()) })),
   limit: v.object({ context: amount, input: v.optional(amount), output: v.optional(amount) }),
-  cost: v.optional(v.object({ ...rates, context_over_200k: v.optional(v.object(rates)) })),
+  status: v.optional(v.pipe(v.string(), v.notValue("deprecated"))),
+  cost: v.optional(
+    v.object({
+      ...rates,
+      tiers: v.optional(v.array(v.object({ ...rates, tier: v.object({ size: v.optional(amount) }) }))),
+    }),
+  ),
 });
 
 const toRates = (cost: v.InferOutput<v.ObjectSchema<typeof rates, undefined>>) => ({
@@ -53,18 +59,21 @@ const toRates = (cost: v.InferOutput<v.ObjectSchema<typeof rates, undefined>>) =
 function toFacts(vendor: string, entry: v.InferOutput<typeof Entry>): ModelFacts {
   const { cost, limit, reasoning_options: options } = entry;
   const levels = options?.find(({ type }) => type === "effort")?.values;
+  const has = (kind: string) => options?.some(({ type }) => type === kind);
+  const takes = (effort: Effort) => levels?.includes(effort) || (effort === "none" && has("toggle"));
+  const long = cost?.tiers?.find(({ tier }) => tier.size);
   return {
     label: entry.name,
     contextWindow: limit.input || limit.context || undefined,
     maxOutput: limit.output || undefined,
     images: entry.modalities?.input.includes("image"),
-    efforts: entry.reasoning === false ? [] : levels && EFFORTS.filter((effort) => levels.includes(effort)),
-    thinkingBudget: (!levels && options?.some(({ type }) => type === "budget_tokens")) || undefined,
+    efforts: entry.reasoning === false ? [] : levels && EFFORTS.filter(takes),
+    thinkingBudget: (!levels && has("budget_tokens")) || undefined,
     sampling: entry.temperature,
     // Copilot charges by its own plan, not at the prices that are listed for it.
     prices:
       cost && vendor !== "copilot"
-        ? { ...toRates(cost), above: cost.context_over_200k && { tokens: 200_000, ...toRates(cost.context_over_200k) } }
+        ? { ...toRates(cost), above: long && { tokens: long.tier.size!, ...toRates(long) } }
         : undefined,
   };
 }
