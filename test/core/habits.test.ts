@@ -48,3 +48,17 @@ test.each([
   });
   expect((await world.call(tool, input)).text).toEqual(expected);
 });
+
+test("a command's workdir holds for it alone, and is judged like a cd", async () => {
+  await using world = new World({ files: { "my sub/a.py": source } });
+  const bash = (command, workdir?) => ({ calls: [["bash", { command, workdir }]] });
+  const script = [
+    bash("ls # all", "my sub"),
+    bash("ls"),
+    bash("ls", ".."),
+    bash(`apply_patch <<E\n${change}\nE`, "my sub"),
+  ];
+  const { results } = await world.turn([...script, { text: "Done" }], { mode: "limited" });
+  expect(results).toMatchObject([{ text: "a.py" }, { text: "my sub" }, { status: "refused" }, { status: "ok" }]);
+  expect(world.read("my sub/a.py")).toContain("a = 9");
+});

@@ -2,6 +2,7 @@ import * as v from "valibot";
 import type { Session } from "../../context/session";
 import { statOf } from "../../platform/files";
 import { isInside } from "../../platform/paths";
+import { shellQuote } from "../../platform/process";
 import { defineTool } from "../tool";
 import type { Confined } from "./confined";
 
@@ -21,6 +22,7 @@ const confinedCalls = new WeakMap<object, Confined>();
 
 /** Models that were trained with a program of this name call it, whichever tools they are offered. */
 const APPLY_PATCH = /^\s*apply_patch *<< *['"]?(\w+)['"]?\n(\*\*\* Begin Patch\n[^]*\*\*\* End Patch)\s+\1\s*$/;
+const RELATIVE_PATH = /^\*\*\* (\w+ File|Move to): +(?![ /~])/gm;
 
 export const bash = defineTool({
   name: "bash",
@@ -28,13 +30,18 @@ export const bash = defineTool({
     "Run a command in a fresh bash without stdin; only the working directory carries over. timeout is in ms. background makes it a job, whose end is reported.",
   input: v.object({
     command: v.string(),
+    workdir: v.optional(v.string()),
     timeout: v.optional(v.number()),
     background: v.optional(v.boolean()),
     unsandboxed: v.optional(v.boolean()),
   }),
-  forward({ command }) {
-    const patch = command.match(APPLY_PATCH)?.[2];
-    return patch ? { name: "patch", input: JSON.stringify({ patch_text: patch }) } : undefined;
+  forward({ command, workdir, ...rest }) {
+    const patch = command.match(APPLY_PATCH)?.[2]?.replace(RELATIVE_PATH, (head) => `${head}${workdir || "."}/`);
+    if (patch) return { name: "patch", input: JSON.stringify({ patch_text: patch }) };
+    if (!workdir) return undefined;
+    // As part of the command, the folder is judged, shown and given to hooks like any other.
+    const moved = workdir === "." ? command : `(cd ${shellQuote(workdir)} && {\n${command}\n})`;
+    return { name: "bash", input: JSON.stringify({ ...rest, command: moved }) };
   },
   async access(input, { session }) {
     const { command, background } = input;
