@@ -315,17 +315,17 @@ test("a client that vanishes loses its connection, and its waiting turn ends", a
   await until("the turn to end", async () => (await client.call("session.get", { session })).status === "interrupted");
 });
 
-test("an editor's HTTP MCP server gets its headers and is called, and one that fails is reported once", async () => {
+test("an editor's HTTP MCP server gets its headers as given and is called, and one that fails is reported once", async () => {
   const keys = new Set();
   using server = serveHttp((request) => void keys.add(request.headers.get("x-key")));
   await using world = new World();
   await using editor = await Editor.open(world);
-  const docs = { type: "http", name: "docs", url: server.url, headers: [{ name: "x-key", value: "open" }] };
+  const docs = { type: "http", name: "docs", url: server.url, headers: [{ name: "x-key", value: "env:${AS_IS}" }] };
   const gone = { name: "gone", command: join(world.base, "missing"), args: [], env: [] };
   const session = await editor.newSession({ mcpServers: [docs, gone] });
   world.model.play([{ calls: [["mcp__docs__search", { query: "x" }]] }, DONE]);
   await editor.prompt(session);
-  expect([editor.calls[0].status, [...keys]]).toEqual(["completed", ["open"]]);
+  expect([editor.calls[0].status, [...keys]]).toEqual(["completed", ["env:${AS_IS}"]]);
   expect(editor.text().match(/gone is not available/g)).toHaveLength(1);
 });
 
