@@ -62,3 +62,12 @@ test("a command's workdir holds for it alone, and is judged like a cd", async ()
   expect(results).toMatchObject([{ text: "a.py" }, { text: "my sub" }, { status: "refused" }, { status: "ok" }]);
   expect(world.read("my sub/a.py")).toContain("a = 9");
 });
+
+test("other agents' names for arguments are understood, and one that would change the meaning is not dropped", async () => {
+  await using world = new World({ files: { "a.py": source } });
+  await world.call("edit", { filePath: "a.py", oldString: "1", newString: "9" });
+  await world.call("edit", { path: "a.py", old_str: "3", new_str: "7" });
+  expect(world.read("a.py")).toBe(source.replace("1", "9").replace("3", "7"));
+  expect((await world.call("bash", { cmd: "echo hi", description: "Greet" })).text).toBe("hi");
+  expect((await world.call("grep", { pattern: "DEF", "-i": true })).status).toBe("error");
+});
