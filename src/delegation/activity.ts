@@ -40,7 +40,8 @@ export class Activity {
       }
       case "tool.finished":
         if (update.status !== "ok") this.add(`  ${update.status}: ${oneLine(update.text, 300)}`);
-        else if (update.display?.kind === "shell" && update.text) this.add(`  ${oneLine(update.text.slice(-300), 300)}`);
+        else if (update.display?.kind === "shell" && update.text)
+          this.add(`  ${oneLine(update.text.slice(-300), 300)}`);
         break;
       case "notice":
         this.add(`[${update.text}]`);

@@ -78,7 +78,11 @@ async function converse({ client }: Worker, attempt: Attempt, over: AbortSignal)
     const answered = new AbortController();
     questions.set(request.id, answered);
     const from = request.from ? `${attempt.name} › ${request.from}` : attempt.name;
-    const reply = await askAt(parent, { ...request, from, callId: undefined }, AbortSignal.any([answered.signal, over]));
+    const reply = await askAt(
+      parent,
+      { ...request, from, callId: undefined },
+      AbortSignal.any([answered.signal, over]),
+    );
     await client.call("session.answer", { session, id: request.id, reply });
   }
 
@@ -94,12 +98,18 @@ async function converse({ client }: Worker, attempt: Attempt, over: AbortSignal)
     }),
   );
   const followMode = () => void client.call("session.configure", { session, mode: parent.mode }).catch(ignore);
-  untilOver(parent.subscribe(parent.state.seq, (update) => update.type === "configured" && update.config.mode && followMode()));
+  untilOver(
+    parent.subscribe(parent.state.seq, (update) => update.type === "configured" && update.config.mode && followMode()),
+  );
   if (parent.mode !== open.config.mode) followMode();
 
   const cancel = () => client.call("delegation.cancel", { correlation_id }).then(ignore, ignore);
   if (signal.aborted || over.aborted) await cancel();
   else signal.addEventListener("abort", cancel, { signal: over });
-  const result = await client.call("delegation.run", { correlation_id, prompt: attempt.prompt, attended: parent.attended });
+  const result = await client.call("delegation.run", {
+    correlation_id,
+    prompt: attempt.prompt,
+    attended: parent.attended,
+  });
   return { status: result.stop_reason, text: result.output, error: result.error };
 }

@@ -3,15 +3,14 @@ import type { Project } from "../context/project";
 import type { Session } from "../context/session";
 import { randomId } from "../platform/ids";
 import type { Task } from "../protocol/delegation";
-import { messageOf } from "../protocol/errors";
 import { toolError } from "../tools/tool";
-import { isSpent, Slots, treeBelow } from "./caps";
-import { Courier } from "./courier";
-import { listTasks, ownership, saveTask } from "./records";
+import { catchUp, isSpent, Slots, treeBelow } from "./caps";
+import { Courier, logUndelivered } from "./courier";
+import { listTasks, ownership, saveTask, stopRequested } from "./records";
 import { type Order, OVER_BUDGET, RunningTask } from "./running-task";
 
 const MOST_UNFINISHED = 256;
-const LOOK_EVERY_MS = 250;
+const LOOK_EVERY_MS = 500;
 
 /** Every task that this process looks after in a project. */
 export const runningTasks = (_project: Project) => new Map<string, RunningTask>();
@@ -24,6 +23,7 @@ export class Brood implements AsyncDisposable {
   private readonly known = new Map<string, Task>();
   private readonly slots = new Slots();
   private hasRead = false;
+  private watch?: Timer;
 
   constructor(readonly session: Session) {
     this.courier = new Courier(session, () => this.tasks());
@@ -78,7 +78,9 @@ export class Brood implements AsyncDisposable {
       );
     }
     const id = randomId();
-    const worktree = order.worktree ? await (await import("./worktree")).addWorktree(project, order.root, id) : undefined;
+    const worktree = order.worktree
+      ? await (await import("./worktree")).addWorktree(project, order.root, id)
+      : undefined;
     if (signal.aborted) await worktree?.removeIfUnused();
     signal.throwIfAborted();
     const task: Task = {
@@ -113,15 +115,19 @@ export class Brood implements AsyncDisposable {
     });
     this.known.set(id, task);
     for (const map of [this.running, project.use(runningTasks)]) map.set(id, running);
+    this.watch ??= setInterval(() => this.takeStopRequests(), LOOK_EVERY_MS);
     running.done
       .then((ended) => {
         kept.dispose();
         this.known.set(id, ended);
         for (const map of [this.running, project.use(runningTasks)]) map.delete(id);
-        if (!this.running.size && !session.parent) slots.clear(tree);
+        if (!this.running.size) {
+          this.watch = void clearInterval(this.watch);
+          if (!session.parent) slots.clear(tree);
+        }
         this.courier.deliver();
       })
-      .catch((error: unknown) => project.log("error", "cannot deliver a conclusion", { error: messageOf(error) }));
+      .catch(logUndelivered(session));
     return running;
   }
 
@@ -138,9 +144,15 @@ export class Brood implements AsyncDisposable {
     this.courier[Symbol.dispose]();
   }
 
+  private takeStopRequests(): void {
+    for (const [id, task] of this.running) {
+      const reason = stopRequested(this.session.project, id);
+      if (reason) void task.stop("cancelled", reason);
+    }
+  }
+
   private keepBudget(): void {
-    // This takes in what the worker has stored in the parent's log.
-    this.session.subscribe(this.session.state.seq, () => {})();
+    catchUp(this.session);
     if (!isSpent(this.session)) return;
     for (const task of this.running.values()) if (!task.concluding) void task.stop("failed", OVER_BUDGET);
   }

@@ -22,12 +22,18 @@ export function treeBelow({ project, state, id }: Session): Tree {
     depth: Math.max(0, Number.parseInt(project.env.PANDO_DELEGATION_DEPTH ?? "") || 0),
     maxDepth: delegation.maxDepth,
     slots: lockPath(project.store, `${id}.slots`),
-    mostRunning: Math.min(orchestrator.maxParallel, delegation.reuseWarmInstances ? Infinity : delegation.maxConcurrent),
+    mostRunning: Math.min(
+      orchestrator.maxParallel,
+      delegation.reuseWarmInstances ? Infinity : delegation.maxConcurrent,
+    ),
   };
   if (own.depth >= own.maxDepth)
     throw toolError(`Sub-agents go at most ${own.maxDepth} deep (Mesnada.Delegation.MaxDepth). Do this yourself.`);
   return { ...own, depth: own.depth + 1 };
 }
+
+/** Takes in what other processes have stored in a session's log, as a worker does with its cost. */
+export const catchUp = (session: Session): void => session.subscribe(session.state.seq, () => {})();
 
 /** What is left of the caps on a session's turn. A cap that has been reached has nothing, or less. */
 export function budgetLeft(session: Session): Limits {

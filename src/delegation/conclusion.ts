@@ -47,7 +47,11 @@ function textOf(value: unknown): string {
 }
 
 function listOf(value: unknown): string[] | undefined {
-  const items = Array.isArray(value) ? value : textOf(value).replace(/^\[|\]$/g, "").split(/,|(?:^|\s)- /);
+  const items = Array.isArray(value)
+    ? value
+    : textOf(value)
+        .replace(/^\[|\]$/g, "")
+        .split(/,|(?:^|\s)- /);
   const texts = items.slice(0, MOST_ITEMS).map((item) => clip(textOf(item), 300));
   return texts.some(Boolean) ? texts.filter(Boolean) : undefined;
 }
@@ -66,7 +70,9 @@ export function parseConclusion(text: string): Partial<Conclusion> | undefined {
   const word = /^\W*(\w+)(?! *\|)\b/.exec(textOf(fields.status).toLowerCase())?.[1];
   const confidence = Number.parseFloat(textOf(fields.confidence));
   return {
-    status: CONCLUSION_STATUSES.find((status) => status === word) ?? (/^(fail|error)/.test(word ?? "") ? "failed" : undefined),
+    status:
+      CONCLUSION_STATUSES.find((status) => status === word) ??
+      (/^(fail|error)/.test(word ?? "") ? "failed" : undefined),
     summary: textOf(fields.summary) || undefined,
     artifacts: listOf(fields.artifacts),
     memory_refs: listOf(fields.memory_refs),

@@ -1,12 +1,11 @@
-import { isBusy } from "../client/state";
-import { oneLine } from "../client/text";
+import { oneLine, plural } from "../client/text";
 import { noteText } from "../context/conversation";
 import type { Fold, NewInboxItem, Session } from "../context/session";
 import { abortable } from "../platform/async";
 import type { Task } from "../protocol/delegation";
-import { errorCode, messageOf } from "../protocol/errors";
+import { messageOf } from "../protocol/errors";
 import { durationMs } from "../protocol/settings/setting";
-import { isSpent, LONGEST_TIMER_MS } from "./caps";
+import { catchUp, isSpent, LONGEST_TIMER_MS } from "./caps";
 import { conclusionBlock } from "./conclusion";
 import { canBeWoken } from "./presence";
 import { countsOf } from "./router";
@@ -37,6 +36,12 @@ const ledger: Fold<{ given: Set<string>; wakes: number }> = {
   },
 };
 
+/** What could not be delivered is still owed, and goes with the next turn. */
+export const logUndelivered =
+  ({ project }: Session) =>
+  (error: unknown): void =>
+    project.log("error", "cannot deliver a conclusion", { error: messageOf(error) });
+
 const message = (id: string | undefined, label: string, text: string): NewInboxItem => ({
   id,
   when: "steer",
@@ -62,13 +67,19 @@ export class Courier implements Disposable {
   private readonly claimed = new Set<string>();
   private quiet = 0;
   /** Set while a turn that is otherwise over waits for results. */
-  private held?: PromiseWithResolvers<void>;
+  private held?: PromiseWithResolvers<string | void>;
   private timer?: Timer;
+  private readonly unsubscribe: () => void;
 
   constructor(
     private readonly session: Session,
     private readonly tasks: () => Task[],
-  ) {}
+  ) {
+    this.unsubscribe = session.subscribe(
+      session.state.seq,
+      ({ type }) => type === "turn.finished" && this.deliverIn(0),
+    );
+  }
 
   private get awaited(): Awaited | undefined {
     return this.session.state.values[AWAIT] as Awaited | undefined;
@@ -80,7 +91,10 @@ export class Courier implements Disposable {
 
   /** Whether the model has seen this task's result. */
   hasRead({ id }: Task): boolean {
-    return this.session.fold(ledger).given.has(itemId(id)) && !this.session.state.inbox.some((item) => item.id === itemId(id));
+    return (
+      this.session.fold(ledger).given.has(itemId(id)) &&
+      !this.session.state.inbox.some((item) => item.id === itemId(id))
+    );
   }
 
   /** A finished task's result for a tool to return. The inbox will not bring it again. */
@@ -113,92 +127,104 @@ export class Courier implements Disposable {
     };
   }
 
-  /** For a session that cannot be woken: resolves when there is something to go on with, or nothing to wait for. */
-  async hold(signal: AbortSignal): Promise<void> {
-    const held = (this.held = Promise.withResolvers<void>());
+  /**
+   * For a session that cannot be woken: resolves when there is something to go on with, or nothing to wait for. If a cap
+   * forbids going on, it resolves to that.
+   */
+  async hold(signal: AbortSignal): Promise<string | void> {
+    const held = (this.held = Promise.withResolvers<string | void>());
     try {
       this.deliver();
-      await abortable(held.promise, signal).catch(() => {});
+      return await abortable(held.promise, signal).catch(() => {});
     } finally {
       this.held = undefined;
     }
   }
 
   /** Sends what is owed, and wakes the session if that is due. It may be called at any time. */
-  deliver(): void {
+  deliver({ wake = true } = {}): void {
     clearTimeout(this.timer);
-    // Through the project, so as to see what other processes have stored.
     const { session, settings } = this;
-    if (!session.busy) session.subscribe(session.state.seq, () => {})();
+    if (!session.busy) catchUp(session);
     const { awaited } = this;
     const { given } = session.fold(ledger);
     const tasks = this.tasks().filter(({ pulled }) => !pulled);
     const unfinished = tasks.filter(({ conclusion }) => !conclusion);
     const isWorking = session.busy && !this.held;
-    const isMet = awaited && awaited.ids.length - unfinished.filter(({ id }) => awaited.ids.includes(id)).length >= awaited.need;
+    const isMet =
+      awaited && awaited.ids.length - unfinished.filter(({ id }) => awaited.ids.includes(id)).length >= awaited.need;
     const isLate = awaited && !isMet && Date.now() >= awaited.until;
     const isWanted = ({ id }: Task) =>
       (settings.enabled && (!isWorking || settings.injectIntoLiveLoop || this.quiet)) ||
       (awaited?.ids.includes(id) && (!isWorking || isMet || isLate || this.quiet));
-    const owed = tasks.filter((task) => task.conclusion && !given.has(itemId(task.id)) && !this.claimed.has(task.id) && isWanted(task));
+    const owed = tasks.filter(
+      (task) => task.conclusion && !given.has(itemId(task.id)) && !this.claimed.has(task.id) && isWanted(task),
+    );
     const items = owed.map(resultOf);
     if (isLate) {
       const left = unfinished.map(({ id }) => id).join(", ");
-      items.push(message(undefined, "The wait for sub-agents timed out", noteText(`mesnada_await timed out. Unfinished: ${left}.`)));
+      items.push(
+        message(
+          undefined,
+          "The wait for sub-agents timed out",
+          noteText(`mesnada_await timed out. Unfinished: ${left}.`),
+        ),
+      );
     }
 
-    const unread = tasks.filter((task) => owed.includes(task) || session.state.inbox.some(({ id }) => id === itemId(task.id)));
+    const unread = tasks.filter(
+      (task) => owed.includes(task) || session.state.inbox.some(({ id }) => id === itemId(task.id)),
+    );
     const wakesUnasked = !awaited && settings.enabled && settings.resurrectIdleLoop;
-    const patienceEnds = Math.min(...unread.map(({ finishedAt }) => finishedAt!)) + durationMs(settings.resurrectionTimeout);
-    const isDue = isMet || isLate || (wakesUnasked && unread.length > 0 && (!unfinished.length || Date.now() >= patienceEnds));
+    const patienceEnds =
+      Math.min(...unread.map(({ finishedAt }) => finishedAt!)) + durationMs(settings.resurrectionTimeout);
+    const isDue =
+      isMet || isLate || (wakesUnasked && unread.length > 0 && (!unfinished.length || Date.now() >= patienceEnds));
 
+    if (isMet || isLate) session.append({ type: "value", key: AWAIT, value: null });
     if (isWorking) {
       if (!this.quiet) session.project.use(countsOf).live_injections += owed.length;
       for (const item of items) session.send({ ...item, wake: !this.quiet });
     } else {
-      for (const item of items) session.send(item);
-      if (isDue && (unread.length || isLate)) this.wake();
+      const wakes = wake && isDue && (unread.length > 0 || isLate) && this.mayWake();
+      if (wakes && !items.length)
+        items.push(message(undefined, "Results are in", noteText("Go on with these results.")));
+      for (const item of items) session.send({ ...item, wake: Boolean(wakes) && item === items.at(-1) });
     }
-    if (isMet || isLate) session.append({ type: "value", key: AWAIT, value: null });
     const waits = !isDue && unfinished.length > 0 && (awaited || wakesUnasked);
     if (!waits) return this.held?.resolve();
     const next = (awaited?.until ?? patienceEnds) - Date.now();
-    if (next < LONGEST_TIMER_MS) this.timer = setTimeout(() => this.deliverLater(), next);
+    if (next < LONGEST_TIMER_MS) this.deliverIn(next);
   }
 
   [Symbol.dispose](): void {
+    this.unsubscribe();
     clearTimeout(this.timer);
   }
 
-  private deliverLater(): void {
-    try {
-      this.deliver();
-    } catch (error) {
-      this.session.project.log("error", "cannot deliver a conclusion", { error: messageOf(error) });
-    }
+  private deliverIn(ms: number): void {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => Promise.try(() => this.deliver()).catch(logUndelivered(this.session)), ms);
   }
 
-  /** Starts a turn with what waits in the inbox, or lets the held one go on. */
-  private wake(): void {
+  /** Whether a wake-up is allowed now. If so it is counted. */
+  private mayWake(): boolean {
     const { session, settings } = this;
-    const isIdle = !isBusy(session.state.status) && session.state.status === "completed" && canBeWoken(session);
-    if (this.quiet || !(this.held || isIdle) || session.project.signal.aborted || isSpent(session)) return;
+    const isIdle = !session.busy && session.state.status === "completed" && canBeWoken(session);
+    if (this.quiet || !(this.held || isIdle) || session.project.signal.aborted) return false;
     const { wakes } = session.fold(ledger);
-    if (wakes >= settings.maxResurrections) {
-      const text = `Sub-agents have woken this session ${wakes} times, which is the cap (Mesnada.Delegation.MaxResurrections). Their results wait for your next message.`;
-      return session.append({ type: "notice", level: "warning", text });
+    const cap = isSpent(session)
+      ? "The caps on this turn are reached."
+      : wakes >= settings.maxResurrections &&
+        `Sub-agents have woken this session ${plural(wakes, "time")}, which is the cap (Mesnada.Delegation.MaxResurrections).`;
+    if (cap) {
+      const text = `${cap} The sub-agents' results wait for your next message.`;
+      if (this.held) this.held.resolve(text);
+      else session.append({ type: "notice", level: "warning", text });
+      return false;
     }
     session.append({ type: "value", key: WAKES, value: wakes + 1 });
-    // The last item is sent again, as one that wakes. The log shows it taken out and put back, and delivered once.
-    const last = session.state.inbox.findLast(({ from }) => from === FROM)!;
-    try {
-      session.project.store.write(() => {
-        session.append({ type: "inbox.withdrawn", id: last.id });
-        session.send({ ...last, wake: true });
-      });
-      session.project.use(countsOf).resurrections++;
-    } catch (error) {
-      if (errorCode(error) !== "busy") throw error;
-    }
+    session.project.use(countsOf).resurrections++;
+    return true;
   }
 }

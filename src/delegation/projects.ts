@@ -49,7 +49,10 @@ export async function findProject(project: Project, reference: string): Promise<
   const shown = oneLine(wanted, 200);
   throw named.length
     ? new PandoError("not_found", `Several projects are named "${shown}". Give an id or a path: ${listed}.`)
-    : new PandoError("not_found", `There is no project "${shown}". Known projects: ${listed}. "pando project add" registers one.`);
+    : new PandoError(
+        "not_found",
+        `There is no project "${shown}". Known projects: ${listed}. "pando project add" registers one.`,
+      );
 }
 
 export async function addProject({ root, env }: Project, folder: string, name?: string): Promise<KnownProject> {

@@ -15,6 +15,7 @@ import { conclude, type Ending } from "./conclusion";
 
 const TASK = "task";
 const OUTPUT = "task.output";
+const STOP = "task.stop";
 
 const latest = (session: string, key: string): string =>
   `(SELECT body ->> 'value' FROM events WHERE session = ${session} AND type = 'value' AND body ->> 'key' = '${key}'
@@ -59,8 +60,12 @@ export function finished({ settings, secrets }: Project, task: Task, ending: End
   };
 }
 
-function storedValue(store: Store, id: string, key: string): string | undefined {
-  return store.db.query<{ value: string | null }, [string]>(`SELECT ${latest("?", key)} AS value`).get(id)!.value ?? undefined;
+/** The latest of a session's values with this key, as JSON unless it is text. The session is not loaded. */
+export function storedValue(store: Store, id: string, key: string): string | undefined {
+  return (
+    store.db.query<{ value: string | null }, [string]>(`SELECT ${latest("?", key)} AS value`).get(id)!.value ??
+    undefined
+  );
 }
 
 function replayed(store: Store, id: string): { activity: Activity; outcome?: TurnOutcome } {
@@ -114,3 +119,9 @@ export function readTask(project: Project, id: string): Task {
 
 export const storedOutput = ({ store }: Project, id: string): string =>
   storedValue(store, id, OUTPUT) ?? replayed(store, id).activity.text;
+
+/** Any process may ask for a task to be stopped. The one in charge of it looks for that from time to time. */
+export const requestStop = ({ store }: Project, id: string, reason: string): void =>
+  void store.write(() => store.append(id, { type: "value", key: STOP, value: reason }));
+
+export const stopRequested = ({ store }: Project, id: string): string | undefined => storedValue(store, id, STOP);

@@ -78,9 +78,14 @@ export class RunningTask {
   private async live(): Promise<Task> {
     const { parent, worktree } = this.supervision;
     const { project } = parent;
-    const ending = await this.work().then(endingOf, (error: unknown): Ending => ({ status: "failed", text: "", error: messageOf(error) }));
+    const ending = await this.work().then(endingOf, (error: unknown): Ending => ({
+      status: "failed",
+      text: "",
+      error: messageOf(error),
+    }));
     // One that got to its end before the stop got to it has completed.
-    if (ending.status !== "completed") Object.assign(ending, { text: ending.text || this.activity.lastWords }, this.stopped);
+    if (ending.status !== "completed")
+      Object.assign(ending, { text: ending.text || this.activity.lastWords }, this.stopped);
     if (await worktree?.removeIfUnused().catch(() => false)) this.task.worktree = undefined;
     this.task = finished(project, this.task, ending);
     try {
@@ -97,7 +102,8 @@ export class RunningTask {
     const { signal } = this.control;
     const before = await abortable(supervision.dependencies, signal);
     const unmet = before.find(({ conclusion }) => ["failed", "blocked"].includes(conclusion!.status));
-    if (unmet) throw new PandoError("dependency", `It was not started, as task ${unmet.id} ended ${unmet.conclusion!.status}.`);
+    if (unmet)
+      throw new PandoError("dependency", `It was not started, as task ${unmet.id} ended ${unmet.conclusion!.status}.`);
     using _slot = await supervision.slot(signal);
     const prompt = [
       order.prompt,

@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { clip } from "../client/text";
+import { hasMesnada } from "../delegation/presence";
 import { PandoError } from "../protocol/errors";
 import { kbIsSetUp } from "../protocol/settings/knowledge";
 import { edit, write } from "../tools/files/editing-tools";
@@ -65,5 +66,10 @@ const listedShell: Tool = {
 
 const shell: ToolGroup = (connection) => throughPipeline(connection, "shell", connection.shell ? [listedShell] : []);
 
+const subAgents: ToolGroup = async (connection) =>
+  hasMesnada(connection.project.settings)
+    ? throughPipeline(connection, "sub-agents", (await import("../delegation/tools")).servedTools)
+    : [];
+
 /** All that the server can offer. */
-export const GROUPS: ToolGroup[] = [taskTools, conversion, knowledge, files, shell];
+export const GROUPS: ToolGroup[] = [taskTools, conversion, knowledge, files, shell, subAgents];

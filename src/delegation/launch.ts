@@ -1,0 +1,124 @@
+import { relative } from "node:path";
+import type { Session } from "../context/session";
+import type { Access } from "../permissions/access";
+import { statOf } from "../platform/files";
+import { isInside, realPath, resolvePath } from "../platform/paths";
+import type { Task } from "../protocol/delegation";
+import type { RuntimeId } from "../protocol/session";
+import { durationMs } from "../protocol/settings/setting";
+import { type ToolContext, toolError, type ToolResult } from "../tools/tool";
+import { broodOf } from "./brood";
+import { CONCLUSION_REQUEST } from "./conclusion";
+import type { Order, RunningTask } from "./running-task";
+
+const SEARCH_TOOLS = ["view", "glob", "grep"];
+const SEARCH_NOTE =
+  "You are a sub-agent that only reads. Reply with what you found, briefly, with paths and line numbers.";
+
+export interface SpawnInput {
+  prompt: string;
+  engine?: "pando" | RuntimeId;
+  model?: string;
+  persona?: string;
+  project?: string;
+  work_dir?: string;
+  worktree?: boolean;
+  background?: boolean;
+  timeout?: string;
+  dependencies?: string[];
+  tags?: string[];
+}
+
+function runtimeOf(
+  { project }: Session,
+  { engine = project.settings.mesnada.orchestrator.defaultEngine }: SpawnInput,
+): RuntimeId {
+  return engine === "pando" ? "native" : engine;
+}
+
+/** A folder outside the project is a project of its own. */
+async function placeOf({ project }: Session, input: SpawnInput): Promise<Pick<Order, "root" | "folder">> {
+  const named = input.project?.trim() && (await (await import("./projects")).findProject(project, input.project));
+  const root = named ? named.path : project.root;
+  const path = realPath(resolvePath(root, input.work_dir ?? ".", project.env));
+  if (!statOf(path)?.isDirectory()) throw toolError(`${path} is not a folder.`);
+  if (isInside(root, path)) return { root, folder: relative(root, path) || undefined };
+  if (named) throw toolError(`${path} is outside the project ${named.name} (${root}). Give only one of the two.`);
+  return { root: path };
+}
+
+/** A sub-agent has its parent's mode. That means more in another project, or in an agent that does not know our rules. */
+export async function spawnAccess(input: SpawnInput, { session }: ToolContext): Promise<Access[]> {
+  const { root } = await placeOf(session, input);
+  const runtime = runtimeOf(session, input);
+  const need = (what: string, subject: string, effect: "none" | "outside" | "change"): Access => ({
+    kind: "tool",
+    name: `mesnada_spawn_agent:${what}`,
+    subject,
+    effect,
+  });
+  return [
+    need(runtime, `A ${runtime} sub-agent: ${input.prompt}`, runtime === "native" ? "none" : "outside"),
+    ...(root === session.project.root ? [] : [need(root, `Work in ${root}`, "outside")]),
+    ...(input.worktree ? [need("worktree", "A new git worktree", session.mode === "plan" ? "change" : "none")] : []),
+  ];
+}
+
+/** Waits for a task whose result is the call's own. Interrupting the call stops it. */
+async function resultOf(running: RunningTask, { signal }: ToolContext): Promise<Task> {
+  const stop = () => void running.stop("cancelled", "Its parent was interrupted.");
+  signal.addEventListener("abort", stop);
+  if (signal.aborted) stop();
+  return running.done.finally(() => signal.removeEventListener("abort", stop));
+}
+
+export async function spawn(input: SpawnInput, context: ToolContext, pulled: boolean): Promise<ToolResult> {
+  const { session } = context;
+  const { settings, root } = session.project;
+  const { background = true, persona, worktree, dependencies, tags } = input;
+  const own = session.state.config;
+  const runtime = runtimeOf(session, input);
+  const inherited = runtime === "native" ? (settings.agents.task.model ?? own.model) : undefined;
+  const place = await placeOf(session, input);
+  // In the same database the runtime works that out itself.
+  const model = input.model || (place.root === root && !worktree ? undefined : inherited);
+  const running = await session.use(broodOf).spawn(
+    {
+      ...place,
+      prompt: input.prompt,
+      closing: CONCLUSION_REQUEST,
+      config: { runtime, model, persona: persona || undefined, tools: own.tools },
+      pulled: pulled || !background,
+      timeoutMs: durationMs(input.timeout ?? "0"),
+      worktree,
+      dependencies,
+      tags,
+    },
+    context.signal,
+  );
+  const { id, worktree: tree } = running.task;
+  if (background) return { text: `Started task ${id}${tree ? ` in ${tree.path}` : ""}.` };
+  const task = await resultOf(running, context);
+  return { text: session.use(broodOf).courier.collect(task), isError: task.status !== "completed" };
+}
+
+/** The `agent` tool: a sub-agent in this process that can only read. */
+export async function search(prompt: string, context: ToolContext): Promise<ToolResult> {
+  const { session, signal } = context;
+  if (!prompt.trim()) throw toolError("The prompt is empty. Say what to look for.");
+  const tools = SEARCH_TOOLS.filter((name) => session.state.config.tools?.includes(name) ?? true);
+  const order = {
+    prompt,
+    closing: SEARCH_NOTE,
+    config: { tools },
+    root: session.project.root,
+    inline: true,
+    pulled: true,
+  };
+  const running = await session.use(broodOf).spawn(order, signal);
+  const { status, error } = await resultOf(running, context);
+  session.use(broodOf).courier.collect(running.task);
+  const said = running.activity.lastWords;
+  if (status === "completed") return { text: said || "The sub-agent reported nothing." };
+  return { text: `The sub-agent did not finish. ${error}${said && `\nIts last words: ${said}`}`, isError: true };
+}

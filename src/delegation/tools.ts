@@ -1,0 +1,196 @@
+import * as v from "valibot";
+import { abortable, within } from "../platform/async";
+import { type Task, TASK_STATUSES } from "../protocol/delegation";
+import { duration, durationMs } from "../protocol/settings/setting";
+import { defineTool, type Tool, type ToolContext, toolError } from "../tools/tool";
+import { broodOf } from "./brood";
+import { LONGEST_TIMER_MS } from "./caps";
+import { engineName } from "./conclusion";
+import { cancelTask, outputOf } from "./dashboard";
+import { spawn, spawnAccess } from "./launch";
+
+const TAIL_CHARS = 2000;
+
+const described = <S extends v.GenericSchema>(schema: S, text: string) =>
+  v.optional(v.pipe(schema, v.description(text)));
+const strings = v.optional(v.array(v.string()));
+const count = v.optional(v.pipe(v.number(), v.integer(), v.minValue(1)));
+/** The pattern is left out of the schema that the model reads. */
+const timeout = described(
+  v.pipe(
+    v.string(),
+    v.check((text) => v.is(duration, text), 'Expected a duration such as "90s" or "10m"'),
+  ),
+  "Such as 10m",
+);
+const task_id = v.string();
+const access = () => [];
+
+const lineOf = (task: Task): string =>
+  `${task.id} ${task.status}${task.conclusion ? ` (${task.conclusion.status})` : ""} ${engineName(task)}: ${task.title}`;
+
+/** Its result if it has one, or else where it stands. */
+const report = (task: Task, { session }: ToolContext): string =>
+  task.conclusion ? session.use(broodOf).courier.collect(task) : lineOf(task);
+
+const spawnAgent = (pulled: boolean) =>
+  defineTool({
+    name: "spawn_agent",
+    description: "Start a sub-agent on a task. It sees only the prompt, and ends with a conclusion.",
+    input: v.object({
+      prompt: v.pipe(
+        v.string(),
+        v.check((text) => /\S/.test(text), "It is empty"),
+      ),
+      engine: v.optional(v.picklist(["pando", "claude", "codex"])),
+      model: v.optional(v.string()),
+      persona: v.optional(v.string()),
+      project: described(v.string(), "A registered project's id, name or path"),
+      work_dir: v.optional(v.string()),
+      worktree: described(v.boolean(), "Work in a new git worktree of the last commit"),
+      background: described(v.boolean(), "false waits for the conclusion"),
+      timeout,
+      dependencies: described(v.array(v.string()), "Tasks that must finish first"),
+      tags: strings,
+    }),
+    parallel: !pulled,
+    access: spawnAccess,
+    run: (input, context) => spawn(input, context, pulled),
+  });
+
+const AwaitInput = v.object({
+  task_ids: described(v.array(v.string()), "By default all unfinished ones"),
+  policy: v.optional(v.picklist(["all", "any", "quorum"])),
+  quorum: count,
+  timeout,
+});
+
+/** The tasks that an await is about, and how many of them must finish. */
+function awaitedBy(input: v.InferOutput<typeof AwaitInput>, { session }: ToolContext) {
+  const brood = session.use(broodOf);
+  const { task_ids = [], quorum, policy = quorum ? "quorum" : "all" } = input;
+  const tasks = task_ids.length
+    ? [...new Set(task_ids)].map((id) => brood.find(id))
+    : brood.tasks().filter((task) => !task.conclusion || !brood.courier.hasRead(task));
+  const need = policy === "all" ? tasks.length : policy === "any" ? Math.min(1, tasks.length) : quorum;
+  if (need === undefined || need > tasks.length)
+    throw toolError(`Policy quorum needs a quorum of at most ${tasks.length}, the number of tasks.`);
+  return {
+    ids: tasks.map(({ id }) => id),
+    need,
+    ms: Math.min(durationMs(input.timeout ?? "0") || 3_600_000, LONGEST_TIMER_MS),
+  };
+}
+
+function reportAll(ids: string[], context: ToolContext): string {
+  const brood = context.session.use(broodOf);
+  const tasks = ids.map((id) => brood.find(id));
+  const texts = tasks.map((task) =>
+    brood.courier.hasRead(task) ? `${lineOf(task)} (reported above)` : report(task, context),
+  );
+  return texts.join("\n") || "No task is unfinished.";
+}
+
+const awaitTasks = defineTool({
+  name: "await",
+  description: "Ask for tasks' conclusions. If they are not ready, end your turn: you are resumed with them.",
+  input: AwaitInput,
+  access,
+  async run(input, context) {
+    const brood = context.session.use(broodOf);
+    const { ids, need, ms } = awaitedBy(input, context);
+    const left = ids.filter((id) => !brood.find(id).conclusion);
+    const isMet = ids.length - left.length >= need;
+    const text = isMet ? reportAll(ids, context) : `Waiting for ${left.join(", ")}. End your turn now.`;
+    brood.courier.await(isMet ? null : { ids, need, until: Date.now() + ms });
+    return { text };
+  },
+});
+
+/** For a caller that has no turn to be resumed in. */
+const blockingAwait = defineTool({
+  name: "await",
+  description: "Wait until all, any or a quorum of tasks have finished, and return their conclusions.",
+  input: AwaitInput,
+  access,
+  async run(input, context) {
+    const brood = context.session.use(broodOf);
+    const { ids, need, ms } = awaitedBy(input, context);
+    const met = Promise.withResolvers<void>();
+    let left = need;
+    for (const id of ids) brood.ended(id).then(() => --left || met.resolve(), met.reject);
+    if (need) await within(ms, abortable(met.promise, context.signal));
+    return { text: reportAll(ids, context) };
+  },
+});
+
+const management = [
+  defineTool({
+    name: "get_task",
+    description: "A task's status, or its conclusion.",
+    input: v.object({ task_id }),
+    parallel: true,
+    access,
+    run: async ({ task_id }, context) => ({ text: report(context.session.use(broodOf).find(task_id), context) }),
+  }),
+  defineTool({
+    name: "list_tasks",
+    description: "Your tasks.",
+    input: v.object({ status: v.optional(v.array(v.picklist(TASK_STATUSES))), tags: strings, limit: count }),
+    parallel: true,
+    access,
+    async run({ status = [], tags = [], limit = 50 }, { session }) {
+      const matches = (task: Task) =>
+        (!status.length || status.includes(task.status)) && tags.every((tag) => task.tags.includes(tag));
+      return { text: session.use(broodOf).tasks().filter(matches).slice(-limit).map(lineOf).join("\n") || "No tasks." };
+    },
+  }),
+  defineTool({
+    name: "wait_task",
+    description: "Block until a task has finished.",
+    input: v.object({ task_id, timeout }),
+    parallel: true,
+    access,
+    async run({ task_id, timeout = "0" }, context) {
+      const brood = context.session.use(broodOf);
+      const { id } = brood.find(task_id);
+      using _claim = brood.courier.claim(id);
+      await within(
+        Math.min(durationMs(timeout) || Infinity, LONGEST_TIMER_MS),
+        abortable(brood.ended(id), context.signal),
+      );
+      return { text: report(brood.find(id), context) };
+    },
+  }),
+  defineTool({
+    name: "get_task_output",
+    description: "What a task has written and done.",
+    input: v.object({ task_id, tail: described(v.boolean(), "false gives more than the end") }),
+    parallel: true,
+    access,
+    async run({ task_id, tail = true }, { session }) {
+      const { task, text } = outputOf(session.project, session.use(broodOf).find(task_id).id);
+      return { text: `${lineOf(task)}\n${tail ? text.slice(-TAIL_CHARS).toWellFormed() : text}` };
+    },
+  }),
+  defineTool({
+    name: "cancel_task",
+    description: "Stop a task.",
+    input: v.object({ task_id }),
+    access,
+    async run({ task_id }, context) {
+      const brood = context.session.use(broodOf);
+      const { id } = brood.find(task_id);
+      using _claim = brood.courier.claim(id);
+      return { text: report(await cancelTask(context.session.project, id, "Its parent cancelled it."), context) };
+    },
+  }),
+];
+
+export const mesnadaTools: Tool[] = [spawnAgent(false), awaitTasks, ...management].map((tool) => ({
+  ...tool,
+  name: `mesnada_${tool.name}`,
+}));
+
+/** For `pando mcp-server`, whose client has no inbox and fetches each result. */
+export const servedTools: Tool[] = [spawnAgent(true), blockingAwait, ...management];
