@@ -1,8 +1,8 @@
 import { basename, resolve } from "node:path";
+import type { Client } from "../client/client";
 import { ago } from "../client/figures";
 import { greet } from "../delegation/peers";
 import { registeredProjects } from "../delegation/projects";
-import type { Connection } from "../ipc/connect";
 import { liveInstances } from "../ipc/registry";
 import { type Env, realPath } from "../platform/paths";
 import type { Instance } from "../protocol/delegation";
@@ -36,11 +36,7 @@ export async function printInstances(env: Env, { json }: { json?: boolean }, fol
 }
 
 /** The instance with this id or process id, or that has this project open: by its name or folder, or else `cwd`. */
-export async function attachLocally(
-  env: Env,
-  cwd: string,
-  wanted = ".",
-): Promise<{ id: string; connection: Connection }> {
+export async function attachLocally(env: Env, cwd: string, wanted = "."): Promise<{ client: Client } & Disposable> {
   const all = await liveInstances(env);
   const isNamed = (name: string) => name.toLowerCase() === wanted.toLowerCase();
   const named = registeredProjects(env).filter(({ id, name }) => id === wanted || isNamed(name));
@@ -58,5 +54,5 @@ export async function attachLocally(
   const peer = await greet(instance);
   if (!peer)
     throw new PandoError("unresponsive", `Instance ${instance.instance_id} (process ${instance.pid}) does not answer.`);
-  return { id: instance.instance_id, connection: peer.connection };
+  return { client: peer.connection, [Symbol.dispose]: peer.connection[Symbol.dispose] };
 }

@@ -10,7 +10,6 @@ import { toolError } from "../tools/tool";
 import { TREE } from "./host";
 import { lockPath } from "./records";
 
-export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** A slot that another process frees is not announced. */
 const LOOK_EVERY_MS = 200;
 const SPENDING = ["steps", "tokens", "inputTokens", "outputTokens", "cost"] as const;

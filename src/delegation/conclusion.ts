@@ -1,3 +1,4 @@
+import { engineName } from "../client/delegation-text";
 import { clip } from "../client/text";
 import { splitFrontMatter } from "../platform/front-matter";
 import { type Conclusion, CONCLUSION_STATUSES, type Task } from "../protocol/delegation";
@@ -100,8 +101,6 @@ export function conclude({ status, text }: Ending, synthesize: boolean): Conclus
     summary: given?.summary ?? ((synthesize && tail) || "It gave no conclusion."),
   };
 }
-
-export const engineName = ({ runtime }: Pick<Task, "runtime">): string => (runtime === "native" ? "pando" : runtime);
 
 /** The block that the parent reads. Pando's own facts come first, and nothing that the sub-agent wrote can close it. */
 export function conclusionBlock(task: Task): string {

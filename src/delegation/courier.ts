@@ -1,11 +1,11 @@
 import { oneLine, plural } from "../client/text";
 import { noteText } from "../context/conversation";
 import type { Fold, NewInboxItem, Session } from "../context/session";
-import { abortable } from "../platform/async";
+import { abortable, LONGEST_TIMER_MS } from "../platform/async";
 import type { Task } from "../protocol/delegation";
 import { messageOf } from "../protocol/errors";
 import { durationMs } from "../protocol/settings/setting";
-import { catchUp, isSpent, LONGEST_TIMER_MS } from "./caps";
+import { catchUp, isSpent } from "./caps";
 import { conclusionBlock } from "./conclusion";
 import { canBeWoken } from "./presence";
 import { countsOf } from "./router";

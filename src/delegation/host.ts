@@ -6,6 +6,7 @@ import { PandoError } from "../protocol/errors";
 import type { MethodName, Params, Result } from "../protocol/methods";
 import type { RunResult } from "../protocol/methods/delegation";
 import type { TurnOutcome } from "../protocol/session";
+import { CWD } from "../tools/shell/bash";
 
 // The side that runs a delegated task: the same code in a cold process, a warm instance, a peer and the parent's own.
 
@@ -43,7 +44,7 @@ export function openTask(project: Project, params: Params<"delegation.open">): R
   session.append(
     { type: "configured", config: Object.fromEntries(Object.entries(config).filter(([, set]) => set !== undefined)) },
     { type: "value", key: TREE, value: tree ?? null },
-    { type: "value", key: "shell.cwd", value: cwd ?? null },
+    { type: "value", key: CWD, value: cwd ?? null },
   );
   project.use(hosted).set(id, new AbortController());
   return { seq: session.state.seq, database: store.path };
@@ -113,10 +114,10 @@ export function peersClient(project: Project, closed: AbortSignal): Client {
   });
   return {
     subscribe: project.client.subscribe,
-    async call(method, params) {
-      const result = await project.client.call(method, params);
-      if (method === "delegation.open") opened.add((params as Params<"delegation.open">).correlation_id);
-      return result;
+    call(method, params) {
+      const id = (params as { correlation_id?: string } | undefined)?.correlation_id;
+      if (id && (method === "delegation.open" || method === "delegation.run")) opened.add(id);
+      return project.client.call(method, params);
     },
   };
 }

@@ -1,8 +1,7 @@
 import type { Project } from "../context/project";
-import { abortable } from "../platform/async";
+import { abortable, LONGEST_TIMER_MS } from "../platform/async";
 import { PandoError } from "../protocol/errors";
 import { durationMs } from "../protocol/settings/setting";
-import { LONGEST_TIMER_MS } from "./caps";
 import { startWorker, type Worker } from "./worker";
 
 /** A process that stays, and runs several of one project's tasks side by side. */

@@ -1,11 +1,10 @@
 import * as v from "valibot";
-import { abortable, within } from "../platform/async";
+import { engineName } from "../client/delegation-text";
+import { abortable, LONGEST_TIMER_MS, within } from "../platform/async";
 import { type Task, TASK_STATUSES } from "../protocol/delegation";
 import { duration, durationMs } from "../protocol/settings/setting";
 import { defineTool, type Tool, type ToolContext, toolError } from "../tools/tool";
 import { broodOf } from "./brood";
-import { LONGEST_TIMER_MS } from "./caps";
-import { engineName } from "./conclusion";
 import { cancelTask, outputOf } from "./dashboard";
 import { spawn, spawnAccess } from "./launch";
 

@@ -35,6 +35,10 @@ export class ServerProcess {
     });
   }
 
+  get pid(): number {
+    return this.child.pid;
+  }
+
   async write(data: string | Uint8Array): Promise<void> {
     try {
       await Promise.all([this.child.stdin.write(data), this.child.stdin.flush()]);

@@ -16,6 +16,8 @@ import { Trust } from "./dialogs/trust";
 import { Changes } from "./panels/changes";
 import { Files } from "./panels/files";
 import { Jobs, LanguageServers, McpServers } from "./panels/integrations";
+import { Orchestrator } from "./panels/orchestrator";
+import { Projects } from "./panels/projects";
 import { SettingsPanel } from "./panels/settings";
 import { saveSetting } from "./panels/setting-editor";
 import { Status } from "./panels/status";
@@ -105,6 +107,8 @@ export const ACTIONS: Action[] = [
   shows("mcp", "MCP servers and their state", McpServers),
   shows("lsp", "Language servers and their state", LanguageServers),
   shows("jobs", "Background commands", Jobs),
+  shows("tasks", "Sub-agents, their output and how they were routed", Orchestrator, { aliases: ["orchestrator"] }),
+  shows("projects", "Projects and their warm instances", Projects),
   shows("trust", "Review and trust this project's settings", Trust),
   shows("theme", "Choose light or dark colours", Themes),
   toggles("vim", "Turn Vim keys on or off"),

@@ -1,10 +1,12 @@
 import {
   BookOpen,
+  Boxes,
   ChartColumn,
   FileDiff,
   Folder,
   History,
   MessageSquare,
+  Network,
   Settings,
   SquareTerminal,
 } from "lucide-static";
@@ -37,6 +39,8 @@ export const PAGES: PageEntry[] = [
   },
   { id: "terminal", label: "Terminal", icon: SquareTerminal, view: lazy(() => import("../pages/TerminalPage")) },
   { id: "knowledge", label: "Knowledge", icon: BookOpen, view: lazy(() => import("../knowledge/KnowledgePage")) },
+  { id: "orchestrator", label: "Orchestrator", icon: Network, view: lazy(() => import("../pages/OrchestratorPage")) },
+  { id: "projects", label: "Projects", icon: Boxes, view: lazy(() => import("../pages/ProjectsPage")) },
   { id: "usage", label: "Usage", icon: ChartColumn, view: lazy(() => import("../pages/UsagePage")) },
   { id: "settings", label: "Settings", icon: Settings, view: lazy(() => import("../settings/SettingsPage")) },
 ];

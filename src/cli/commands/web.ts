@@ -28,18 +28,22 @@ export const webCommands: Command[] = [
   serverCommand("desktop", "Open the WebUI in a window of its own", "window"),
   defineCommand({
     name: "attach",
-    args: "<url>",
-    summary: "Run the terminal interface against a Pando server",
-    details:
-      "Give the server's login link, or its address with PANDO_TOKEN set. On the same machine the address is enough.",
+    args: "[instance|url]",
+    summary: "Run the terminal interface against a running Pando",
+    details: `An instance on this machine is named by its id or its project; by default it is the one that has this folder open.
+For a server, give its login link, or its address with PANDO_TOKEN set. On the same machine the address is enough.`,
     flags: { continue: MAIN_FLAGS.continue, session, model, effort, permission },
     async run(invocation) {
-      const [address] = invocation.args as [string];
-      const [{ attach }, { runTuiOn }] = await Promise.all([import("../../server/attach"), import("../interactive")]);
-      using connection = await attach(address, invocation.env);
+      const { args, env, cwd } = invocation;
+      const [target] = args;
+      const isServer = target !== undefined && /:\/\/|:\d+(\/|$)/.test(target);
+      using attached = isServer
+        ? await (await import("../../server/attach")).attach(target, env)
+        : await (await import("../instances")).attachLocally(env, cwd, target);
       if (!isTerminal(0) || !isTerminal(1))
         throw new PandoError("usage", "This needs a terminal. Scripts can use the server's REST API.");
-      return await runTuiOn(connection.client, invocation, `pando attach ${address.replace(/\/login\?.*/, "")}`);
+      const again = ["pando attach", target?.replace(/\/login\?.*/, "")].filter(Boolean).join(" ");
+      return await (await import("../interactive")).runTuiOn(attached.client, invocation, again);
     },
   }),
 ];

@@ -16,10 +16,11 @@ const agent = defineTool({
 /** Stays set for a session that has had the tools, so that its tasks are looked after if they are switched off. */
 const use = (_session: Session) => ({ mesnada: false });
 
-const parenting = (session: Session) =>
-  (session.use(use).mesnada ||= hasMesnada(session.project.settings))
-    ? import("../../delegation/parenting")
-    : undefined;
+function parenting(session: Session) {
+  const state = session.use(use);
+  state.mesnada ||= hasMesnada(session.project.settings);
+  return state.mesnada ? import("../../delegation/parenting") : undefined;
+}
 
 const subAgents: Feature = {
   async startBackground(project, frontEnd) {

@@ -6,7 +6,7 @@ import { shellQuote } from "../../platform/process";
 import { defineTool } from "../tool";
 import type { Confined } from "./confined";
 
-const CWD = "shell.cwd";
+export const CWD = "shell.cwd";
 
 /** Where the last command left off, if that is still a folder of the project. */
 export function workingDirectory({ state, project }: Session): string {
