@@ -42,7 +42,9 @@ export async function attachLocally(env: Env, cwd: string, wanted = "."): Promis
   const named = registeredProjects(env).filter(({ id, name }) => id === wanted || isNamed(name));
   const paths = [realPath(resolve(cwd, wanted)), ...named.map(({ path }) => path)];
   const exact = all.filter(({ instance_id, pid }) => instance_id === wanted || String(pid) === wanted);
-  const found = exact.length ? exact : all.filter(({ path }) => paths.includes(path) || isNamed(basename(path)));
+  const fitting = all.filter(({ path }) => paths.includes(path) || isNamed(basename(path)));
+  // A warm instance is meant only if the project is open in no other.
+  const found = [exact, fitting.filter(({ mode }) => mode !== "warm")].find((some) => some.length) ?? fitting;
   const listed = (instances: Instance[]) =>
     instances.map(({ instance_id, mode, path }) => `${instance_id} (${mode}, ${path})`).join("; ") || "none";
   if (found.length > 1) throw new PandoError("usage", `Several instances fit. Give one's id: ${listed(found)}.`);

@@ -7,6 +7,7 @@ import type { MethodName, Params, Result } from "../protocol/methods";
 import type { RunResult } from "../protocol/methods/delegation";
 import type { TurnOutcome } from "../protocol/session";
 import { CWD } from "../tools/shell/bash";
+import { presence, WARM } from "./presence";
 
 // The side that runs a delegated task: the same code in a cold process, a warm instance, a peer and the parent's own.
 
@@ -91,7 +92,11 @@ export function statusOf(project: Project, id: string): Result<"delegation.statu
 }
 
 const OWN: Partial<Record<MethodName, (project: Project, params: never) => unknown>> = {
-  "delegation.open": openTask,
+  async "delegation.open"(project, params) {
+    // The user may have added a rule or a key since this instance started.
+    if (project.use(presence).frontEnd === WARM) await project.reload();
+    return openTask(project, params);
+  },
   "delegation.run": runTask,
   "delegation.cancel": cancelTask,
 };

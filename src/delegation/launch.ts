@@ -17,7 +17,7 @@ const SEARCH_NOTE =
 
 export interface SpawnInput {
   prompt: string;
-  engine?: "pando" | RuntimeId;
+  engine?: string;
   model?: string;
   persona?: string;
   project?: string;
@@ -29,11 +29,14 @@ export interface SpawnInput {
   tags?: string[];
 }
 
-function runtimeOf(
-  { project }: Session,
-  { engine = project.settings.mesnada.orchestrator.defaultEngine }: SpawnInput,
-): RuntimeId {
-  return engine === "pando" ? "native" : engine;
+/** The default is checked only here: settings files of the Go program name engines that this one does not have. */
+function runtimeOf({ project }: Session, input: SpawnInput): RuntimeId {
+  const engine = input.engine ?? project.settings.mesnada.orchestrator.defaultEngine.toLowerCase();
+  if (engine === "pando") return "native";
+  if (engine === "claude" || engine === "codex") return engine;
+  throw toolError(
+    `Mesnada.Orchestrator.DefaultEngine is "${engine}", which Pando cannot run. Give engine pando, claude or codex.`,
+  );
 }
 
 /** A folder outside the project is a project of its own. */

@@ -4,11 +4,12 @@ import type { Project } from "../context/project";
 import type { Session } from "../context/session";
 import { defaultMode } from "../permissions/access";
 import { statOf } from "../platform/files";
+import { tryLock } from "../platform/lock";
 import { PERMISSION_MODES, type TurnOutcome } from "../protocol/session";
 import { broodOf } from "./brood";
 import { AWAIT, type Awaited } from "./courier";
 import { canBeWoken, presence, WARM } from "./presence";
-import { listTasks, storedValue } from "./records";
+import { listTasks, lockPath, storedValue } from "./records";
 
 // What a session's own life means for its tasks.
 
@@ -59,6 +60,8 @@ export async function afterTurn(session: Session, given: TurnOutcome, signal: Ab
 /** Wakes the sessions that were awaiting tasks when their process died, with no more rights than a new session has. */
 export function resumeAwaiting(project: Project): void {
   if (project.signal.aborted || project.use(presence).frontEnd === WARM || !statOf(project.dataDirectory)) return;
+  using alone = tryLock(lockPath(project.store, "resume"));
+  if (!alone) return;
   const allowed = defaultMode(project.settings, "ask");
   const tasks = listTasks(project, undefined, RECENT_TASKS).filter(({ pulled }) => !pulled);
   for (const [id, own] of Map.groupBy(tasks, ({ parent }) => parent)) {

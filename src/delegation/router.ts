@@ -5,6 +5,7 @@ import type { TurnOutcome } from "../protocol/session";
 import { ownersClient } from "./host";
 import { findPeer } from "./peers";
 import { poolOf } from "./pool";
+import { presence, WARM } from "./presence";
 import { startWorker, type Worker } from "./worker";
 
 export const countsOf = (_project: Project) => noCounts();
@@ -58,15 +59,16 @@ async function tryWarm(project: Project, task: Routed): Promise<TurnOutcome | un
 }
 
 export async function route(project: Project, task: Routed): Promise<TurnOutcome> {
-  if (task.only === "inline") {
+  const isWarmForIt = project.use(presence).frontEnd === WARM && task.root === project.root;
+  if (task.only === "inline" || isWarmForIt) {
     const end = async () => {};
     return task.run({ client: ownersClient(project), pid: process.pid, ended: new Promise(() => {}), end }, "inline");
   }
   const { reuseWarmInstances, allowExternalWarmTargets } = project.settings.mesnada.delegation;
   if (!task.only && (reuseWarmInstances || allowExternalWarmTargets)) {
     const counts = project.use(countsOf);
-    counts.warm_attempts++;
-    const outcome = await tryWarm(project, task);
+    // Counted at its end, so that tasks under way do not lower the hit rate.
+    const outcome = await tryWarm(project, task).finally(() => counts.warm_attempts++);
     if (outcome) return outcome;
     task.signal.throwIfAborted();
     counts.cold_fallbacks++;

@@ -16,7 +16,7 @@ async function tokenFor(url: URL, env: Env): Promise<string> {
 }
 
 /** Connects to a `pando serve`, given its address or its login link. */
-export async function attach(address: string, env: Env): Promise<Connection> {
+export async function attach(address: string, env: Env, onChange?: (connected: boolean) => void): Promise<Connection> {
   const url = URL.parse(address.includes("://") ? address : `http://${address}`);
   if (!url || !/^https?:$/.test(url.protocol))
     throw new PandoError("usage", `"${address}" is not an address such as http://localhost:8765.`);
@@ -38,7 +38,10 @@ export async function attach(address: string, env: Env): Promise<Connection> {
   }
   const first = Promise.withResolvers<boolean>();
   const open = () => new WebSocket(url.origin.replace("http", "ws") + SOCKET_PATH, { headers });
-  const connection = new Connection({ open, onChange: first.resolve });
+  const connection = new Connection({
+    open,
+    onChange: (connected) => (first.resolve(connected), onChange?.(connected)),
+  });
   if (await first.promise) return connection;
   connection[Symbol.dispose]();
   throw unreachable("its WebSocket did not open");

@@ -122,7 +122,7 @@ test("a peer runs a task in a fresh session; cancelling it, or the caller's deat
   await Promise.all([team.asked("b"), team.asked("c")]);
   const [, b, c] = await caller.tasks();
   expect((await caller.client.call("task.cancel", { task: b!.id })).status).toBe("cancelled");
-  expect(await caller.metrics()).toMatchObject({ warm_attempts: 3, warm_hits: 2, external_hits: 2, cold_fallbacks: 0 });
+  expect(await caller.metrics()).toMatchObject({ warm_attempts: 2, warm_hits: 2, external_hits: 2, cold_fallbacks: 0 });
   await expect(caller.client.call("projects.stop", { project: "other" })).rejects.toThrow("stops no other");
   caller.child.kill("SIGKILL");
   await until(
@@ -190,4 +190,17 @@ test.each([
   team.script({ boss: [spawns("[a]"), DONE] });
   await begin("[boss]");
   expect([await task("a"), calls]).toMatchObject([{ route: "cold", status: "completed" }, ["instance.ping"]]);
+});
+
+test("a warm instance obeys rules that were added after it started", async () => {
+  await using team = new Team(WARM);
+  const { begin, task, client } = await team.instance();
+  await client.call("projects.activate", { project: "app" });
+  team.write({ ".pando.toml": '[Permissions]\nDeny = ["edit(a.txt)"]' });
+  team.script({
+    boss: [spawns("[a]"), DONE],
+    a: [{ calls: [["write", { file_path: "a.txt", content: "A" }]] }, block("tried")],
+  });
+  await begin("[boss]");
+  expect([(await task("a")).route, team.exists("a.txt")]).toEqual(["warm", false]);
 });

@@ -37,13 +37,16 @@ For a server, give its login link, or its address with PANDO_TOKEN set. On the s
       const { args, env, cwd } = invocation;
       const [target] = args;
       const isServer = target !== undefined && /:\/\/|:\d+(\/|$)/.test(target);
+      let report: ((connected: boolean) => void) | undefined;
       using attached = isServer
-        ? await (await import("../../server/attach")).attach(target, env)
+        ? await (await import("../../server/attach")).attach(target, env, (connected) => report?.(connected))
         : await (await import("../instances")).attachLocally(env, cwd, target);
       if (!isTerminal(0) || !isTerminal(1))
         throw new PandoError("usage", "This needs a terminal. Scripts can use the server's REST API.");
       const again = ["pando attach", target?.replace(/\/login\?.*/, "")].filter(Boolean).join(" ");
-      return await (await import("../interactive")).runTuiOn(attached.client, invocation, again);
+      return await (
+        await import("../interactive")
+      ).runTuiOn(attached.client, invocation, again, (listener) => (report = listener));
     },
   }),
 ];

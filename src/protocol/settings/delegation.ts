@@ -1,5 +1,4 @@
 import * as v from "valibot";
-import { RUNTIME_IDS } from "../session";
 import { duration, section, type SettingMeta, setting, wholeNumber } from "./setting";
 
 /** Each key of the section also has a short variable, such as `PANDO_DELEGATION_MAX_DEPTH`. */
@@ -22,9 +21,9 @@ export const delegationSettings = {
         {
           maxParallel: cap(5, "The most sub-agents that run at once below one session, at all depths together"),
           defaultEngine: setting(
-            v.picklist(["pando", ...RUNTIME_IDS]),
+            v.string(),
             "pando",
-            "What runs a sub-agent that names no engine",
+            "What runs a sub-agent that names no engine: pando, claude or codex",
             { trust: (value) => value !== "pando" },
           ),
         },

@@ -43,7 +43,7 @@ export function Orchestrator() {
   return (
     <Picker
       title={`Orchestrator  ${taskCounts(tasks() ?? [])}`}
-      items={tasks() && taskTree(tasks()!)}
+      items={tasks() ? taskTree(tasks()!) : undefined}
       row={({ task, depth }) => ({
         label: `${"  ".repeat(Math.max(0, depth - 1))}${depth ? "└ " : ""}${task.title}`,
         aside: [task.route && `${task.route}  `, [taskState(task).label.padEnd(9), taskState(task).tone]],
