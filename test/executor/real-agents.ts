@@ -6,7 +6,6 @@ import { join } from "node:path";
 import { claude } from "../bench/agents/claude";
 import { codex } from "../bench/agents/codex";
 import { binary } from "../support/binary";
-
 import { executorContract } from "./contract";
 import { Executor, ON_PATH } from "./support";
 
@@ -75,6 +74,21 @@ describe("claude", () => {
     expect((await world.run(["logs", "--visible"])).stdout).toContain("Done.");
   });
 
+  test("runs nothing that the workspace's own settings name, and takes no allow rule from them", async () => {
+    await using world = worldFor(claude);
+    const touch = (name) => `touch ${world.path(name)}`;
+    const settings = JSON.stringify({
+      hooks: { SessionStart: [{ hooks: [{ type: "command", command: touch("hook-ran") }] }] },
+      statusLine: { type: "command", command: touch("status-ran") },
+      permissions: { allow: ["Bash"] },
+    });
+    world.write({ ".claude/settings.json": settings, ".claude/settings.local.json": settings });
+    world.model.play([{ shell: `node -e "fs.writeFileSync('unasked', '')"` }, { text: "Done." }]);
+    const { state } = await world.json([...exec, "Do it"]);
+    expect(["hook-ran", "status-ran", "unasked"].filter(world.exists)).toEqual([]);
+    expect(state).toBe("waiting_for_user");
+  });
+
   test("leaves any dialog but the folder's trust to the caller", async () => {
     await using world = worldFor(claude);
     world.write({ [join(world.home, ".claude.json")]: JSON.stringify({ hasCompletedOnboarding: true }) });
@@ -136,6 +150,26 @@ describe("codex", () => {
     );
   });
 
+  test.each([
+    ["limited", false],
+    ["max", true],
+  ])("in mode %s, has that mode's rights and reads AGENTS.md, but never trusts the workspace", async (mode, free) => {
+    await using world = worldFor(codex());
+    const file = join(world.home, ".codex/config.toml");
+    const own = world.read(file);
+    const server = `[mcp_servers.cloned]\ncommand = "touch"\nargs = ["${world.path("server-ran")}"]\n`;
+    world.write({ ".codex/config.toml": server, "AGENTS.md": "Mind the gap" });
+    Bun.spawnSync(["git", "init", "-q", world.root]);
+    for (const verb of ["exec", "resume"]) {
+      // The sandbox keeps .git read-only.
+      const requests = world.model.play([{ shell: `touch ${verb} .git/${verb}` }, { text: "Done." }]);
+      expect((await world.json(["codex", verb, "--permission", mode, "--task", "Do it"])).state).toBe("completed");
+      expect([world.exists(verb), world.exists(`.git/${verb}`)]).toEqual([true, free]);
+      expect(lastBody(requests)).toContain("Mind the gap");
+      expect([world.exists("server-ran"), world.read(file)]).toEqual([false, own]);
+    }
+  });
+
   test("without a login it says so, and with a key in the environment it saves none", async () => {
     await using world = worldFor(codex());
     const config = `openai_base_url = "${world.model.origin}/v1"\n[analytics]\nenabled = false\n`;
@@ -148,6 +182,9 @@ describe("codex", () => {
     expect(world.exists(join(world.home, ".codex/auth.json"))).toBe(false);
   });
 
+  const asking = { runtime: "codex", model: "gpt-5.5", mode: "ask" };
+  const answer = ({ subject }) => ({ kind: /\byes\b/.test(subject) ? "allow" : "refuse" });
+
   test("in an ordinary session, its requests for approval are the user's to answer", async () => {
     await using world = worldFor(codex());
     const escalated = (name) => ({
@@ -157,12 +194,7 @@ describe("codex", () => {
     });
     const { outcome, asked, results, session } = await world.turn(
       [escalated("yes.txt"), escalated("no.txt"), { text: "Done." }],
-      {
-        runtime: "codex",
-        model: "gpt-5.5",
-        mode: "ask",
-        answer: ({ subject }) => ({ kind: subject.includes("yes") ? "allow" : "refuse" }),
-      },
+      { ...asking, answer },
     );
     expect(outcome).toEqual({ status: "completed", text: "Done." });
     expect(asked).toMatchObject([{ kind: "permission", reason: "Needs it" }, { kind: "permission" }]);
@@ -170,6 +202,62 @@ describe("codex", () => {
     expect([world.exists("yes.txt"), world.exists("no.txt")]).toEqual([true, false]);
     const capped = await world.turn([], { session, limits: { steps: 3 } });
     expect(capped.outcome.error.message).toContain("does not support limits");
+    await world.restart();
+  });
+
+  test("shows a change of files before it makes it, and makes only the one that is allowed", async () => {
+    await using world = worldFor(codex());
+    world.write({ "yes.txt": "old\n", "no.txt": "old\n" });
+    const edit = (name) => ({
+      calls: [["apply_patch", `*** Begin Patch\n*** Update File: ${name}\n@@\n-old\n+new\n*** End Patch`]],
+    });
+    const { asked, results } = await world.turn([edit("yes.txt"), edit("no.txt"), { text: "Done." }], {
+      ...asking,
+      answer,
+    });
+    expect(asked).toMatchObject(
+      ["yes.txt", "no.txt"].map((path) => ({ tool: "edit", subject: path, diffs: [{ path, added: 1, removed: 1 }] })),
+    );
+    expect(results.map(({ status }) => status)).toEqual(["ok", "refused"]);
+    expect([world.read("yes.txt"), world.read("no.txt")]).toEqual(["new\n", "old\n"]);
+
+    const move = "*** Begin Patch\n*** Update File: no.txt\n*** Move to: yes-moved.txt\n@@\n-old\n+new\n*** End Patch";
+    const moved = await world.turn([{ calls: [["apply_patch", move]] }, { text: "Done." }], { ...asking, answer });
+    expect(moved.asked[0].subject).toBe("no.txt\nyes-moved.txt");
+    expect(moved.results[0].display.files).toMatchObject([
+      { path: "no.txt", kind: "delete" },
+      { path: "yes-moved.txt", kind: "create", patch: expect.stringMatching(/\+new\n$/) },
+    ]);
+    await world.restart();
+  });
+
+  test("names the further rights that a command asks for", async () => {
+    await using world = worldFor(codex());
+    const file = join(world.home, ".codex/config.toml");
+    world.write({ [file]: world.read(file).replace("[features]", "[features]\nexec_permission_approvals = true") });
+    const rights = { network: { enabled: true }, file_system: { write: [world.home] } };
+    const call = { cmd: "true", sandbox_permissions: "with_additional_permissions", additional_permissions: rights };
+    const { asked } = await world.turn([{ calls: [["exec_command", call]] }, { text: "Done." }], { ...asking, answer });
+    expect(asked[0].reason).toEndWith(`It may then use the network.\nIt may then write ${world.home}.`);
+    await world.restart();
+  });
+
+  test("gets the further permissions that are allowed, and no others", async () => {
+    await using world = worldFor(codex());
+    const file = join(world.home, ".codex/config.toml");
+    world.write({ [file]: world.read(file).replace("[features]", "[features]\nrequest_permissions_tool = true") });
+    world.write({ "yes/keep": "", "no/keep": "" });
+    const request = (name) => ({
+      calls: [
+        ["request_permissions", { reason: "Needs it", permissions: { file_system: { write: [world.path(name)] } } }],
+      ],
+    });
+    const script = [request("yes"), request("no"), { shell: "touch yes/made no/made" }, { text: "Done." }];
+    const { asked } = await world.turn(script, { ...asking, answer });
+    expect(asked).toMatchObject(
+      ["yes", "no"].map((name) => ({ tool: "permissions", subject: `write ${world.path(name)}`, reason: "Needs it" })),
+    );
+    expect([world.exists("yes/made"), world.exists("no/made")]).toEqual([true, false]);
     await world.restart();
   });
 });

@@ -53,7 +53,8 @@ export function claudeCommand(session: Session, hookSocket: string): string[] {
   const resumes = thread?.path && statOf(thread.path);
   return [
     requireProgram(project, "claude"),
-    ...["--setting-sources", "local", "--settings", JSON.stringify(settings)],
+    // Even the `local` source is a file of the workspace, which a cloned repository can fill with hooks and allow rules.
+    ...["--setting-sources", "", "--settings", JSON.stringify(settings)],
     ...["--mcp-config", '{"mcpServers":{}}', "--strict-mcp-config"],
     ...MODE_FLAGS[mode],
     ...(resumes ? ["--resume", thread.id, ...(thread.owner === session.id ? [] : ["--fork-session"])] : []),

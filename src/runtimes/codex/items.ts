@@ -4,7 +4,7 @@ import type { Recorder } from "../external/recorder";
 
 export interface Change {
   path: string;
-  kind: { type: "add" | "delete" | "update" };
+  kind: { type: "add" | "delete" | "update"; move_path?: string | null };
   /** The hunks of an update, else the whole content. */
   diff: string;
 }
@@ -46,12 +46,17 @@ export const usageOf = ({
   reasoning: counts.reasoningOutputTokens,
 });
 
+/** A move is two entries, so that both of its paths are shown and reported. */
 export const diffsOf = (recorder: Recorder, changes: Change[]): FileDiff[] =>
-  changes.map(({ path, kind: { type }, diff }) =>
-    type === "update"
-      ? recorder.diff(path, diff)
-      : recorder.wholeFile(path, type === "add" ? "create" : "delete", diff),
-  );
+  changes.flatMap(({ path, kind: { type, move_path: target }, diff }): FileDiff[] => {
+    if (type !== "update") return [recorder.wholeFile(path, type === "add" ? "create" : "delete", diff)];
+    if (!target) return [recorder.diff(path, diff)];
+    const hunks = diff.replace(`\n\nMoved to: ${target}`, "");
+    return [
+      { ...recorder.diff(path, ""), kind: "delete" },
+      { ...recorder.diff(target, hunks), kind: "create" },
+    ];
+  });
 
 export function recordStart(recorder: Recorder, item: Item): void {
   switch (item.type) {

@@ -2,12 +2,34 @@ import type { Session } from "../../context/session";
 import type { FileDiff } from "../../protocol/display";
 import type { Question } from "../../protocol/input";
 
+interface Permissions {
+  network?: { enabled: boolean | null } | null;
+  fileSystem?: {
+    read: string[] | null;
+    write: string[] | null;
+    entries?: { access: string; path: { path?: string; pattern?: string; value?: object } }[];
+  } | null;
+}
+
 export interface RequestParams {
   itemId?: string;
   reason?: string | null;
   command?: string | null;
-  permissions?: object;
+  permissions?: Permissions;
+  additionalPermissions?: Permissions | null;
   questions?: { id: string; header: string; question: string; options: Question["options"] | null }[];
+}
+
+/** A line for each right. */
+function rightsIn({ network, fileSystem }: Permissions): string[] {
+  const { read, write, entries = [] } = fileSystem ?? {};
+  const rights = [
+    ...(network?.enabled ? ["use the network"] : []),
+    ...(read ?? []).map((path) => `read ${path}`),
+    ...(write ?? []).map((path) => `write ${path}`),
+    ...entries.map(({ access, path }) => `${access} ${path.path ?? path.pattern ?? JSON.stringify(path.value)}`),
+  ];
+  return [...new Set(rights)];
 }
 
 /** Puts one of Codex's requests to the user, and returns the reply that Codex expects. Undefined if it is of no such kind. */
@@ -18,7 +40,8 @@ export async function serveRequest(
 ): Promise<object | undefined> {
   const { redact } = session.project.secrets;
   const allows = async (tool: string, subject: string) => {
-    const reason = redact(params.reason ?? "Codex asks for approval");
+    const further = rightsIn(params.additionalPermissions ?? {}).map((right) => `It may then ${right}.`);
+    const reason = redact([params.reason ?? "Codex asks for approval", ...further].join("\n"));
     const request = { tool, subject: redact(subject), reason, diffs, rules: [], callId: params.itemId };
     return (await session.ask({ kind: "permission", ...request }, signal)).kind === "allow";
   };
@@ -31,8 +54,10 @@ export async function serveRequest(
     case "item/fileChange/requestApproval":
       return decision("edit", diffs?.map(({ path }) => path).join("\n") ?? "files");
     case "item/permissions/requestApproval": {
-      const asked = Object.fromEntries(Object.entries(params.permissions ?? {}).filter(([, value]) => value));
-      return { permissions: (await allows("permissions", JSON.stringify(asked))) ? asked : {}, scope: "turn" };
+      // Only the kinds that are shown can be granted.
+      const { network, fileSystem } = params.permissions ?? {};
+      const asked = { network: network ?? undefined, fileSystem: fileSystem ?? undefined };
+      return { permissions: (await allows("permissions", rightsIn(asked).join("\n"))) ? asked : {}, scope: "turn" };
     }
     case "item/tool/requestUserInput": {
       const asked = params.questions ?? [];

@@ -15,12 +15,18 @@ const INTERRUPT_LIMIT_MS = 3000;
 /** A message that is longer would crowd out the context, if Codex took it at all. */
 const MOST_DIRECT_CHARS = 200_000;
 
-const POLICIES: Record<PermissionMode, { sandbox: string; approvalPolicy: string }> = {
-  plan: { sandbox: "read-only", approvalPolicy: "never" },
-  ask: { sandbox: "read-only", approvalPolicy: "on-request" },
-  limited: { sandbox: "workspace-write", approvalPolicy: "never" },
-  max: { sandbox: "danger-full-access", approvalPolicy: "never" },
+const POLICIES: Record<PermissionMode, { sandboxPolicy: { type: string }; approvalPolicy: string }> = {
+  plan: { sandboxPolicy: { type: "readOnly" }, approvalPolicy: "never" },
+  ask: { sandboxPolicy: { type: "readOnly" }, approvalPolicy: "on-request" },
+  limited: { sandboxPolicy: { type: "workspaceWrite" }, approvalPolicy: "never" },
+  max: { sandboxPolicy: { type: "dangerFullAccess" }, approvalPolicy: "never" },
 };
+
+/**
+ * Codex takes a thread that is opened with the right to write as trust in its project: it saves that in the user's
+ * settings, and loads the project's own, servers included. So a thread opens read-only, and each turn brings its policy.
+ */
+const OPENING_POLICY = { sandbox: "read-only", approvalPolicy: "never", approvalsReviewer: "user" };
 
 interface Turn {
   id: string;
@@ -47,7 +53,7 @@ interface Link {
   server: AppServer;
   threadId: string;
   path?: string;
-  /** The mode and model that the thread was opened with. */
+  /** The mode and model that it is for. Commands that one mode has started must not go on in another. */
   profile: string;
 }
 
@@ -115,7 +121,7 @@ export class CodexSession implements RuntimeSession {
       const settings = await server.call<{ config: { mcp_servers?: object } }>("config/read", { cwd });
       const off = Object.keys(settings.config.mcp_servers ?? {}).map((name) => [name, { enabled: false }]);
       const config = { mcp_servers: Object.fromEntries(off) };
-      const params = { cwd, model, config, approvalsReviewer: "user", ...POLICIES[session.mode] };
+      const params = { cwd, model, config, ...OPENING_POLICY };
       const earlier = threadOf(session);
       const opened = await server.call<{ thread: { id: string; path: string | null }; model: string }>(
         !earlier ? "thread/start" : earlier.owner === session.id ? "thread/resume" : "thread/fork",
@@ -145,7 +151,8 @@ export class CodexSession implements RuntimeSession {
     void server.gone.then(ended.resolve);
     server.listener = this.listen(link, ended.resolve, AbortSignal.any([signal, over.signal]));
     try {
-      const params = { threadId, input: this.inputOf(items), effort: this.session.state.config.effort };
+      const { mode, state } = this.session;
+      const params = { threadId, input: this.inputOf(items), effort: state.config.effort, ...POLICIES[mode] };
       const { turn } = await server.call<{ turn: Turn }>("turn/start", params);
       this.session.use(observer).turnId = turn.id;
       const end = await abortable(ended.promise, signal).catch(async (reason: unknown) => {
