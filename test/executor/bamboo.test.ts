@@ -180,11 +180,29 @@ describe("budgets", () => {
     expect(summary.budget.reason).toContain("3 CNY");
   });
 
+  test.each([
+    ["USD", "cny", 24, 8],
+    ["CNY", "usd", 0.5, 6],
+  ])("without a rate, a price in %s meets a cap in %s early, and says so", async (currency, other, cap, rate) => {
+    await using world = new Executor({ files: { "prices.json": priceFile({ currency, input: 1000, output: 0 }) } });
+    // Each request costs 1.04, and the cap comes to 3.
+    world.model.play(
+      Array(9)
+        .keys()
+        .map((at) => ({ shell: `echo ${at}`, usage: { prompt: 1040 } }))
+        .toArray(),
+    );
+    const capped = ["--price-file", "prices.json", "--max-cost", String(cap), "--max-cost-currency", other];
+    const { state, summary, warnings } = await world.json([...exec, ...capped]);
+    expect([state, summary.usage.calls, summary.budget.exceeded]).toEqual(["blocked", 3, true]);
+    expect(warnings).toContainEqual(expect.stringContaining(`${rate} yuan to the dollar`));
+  });
+
   test("a cap that cannot be counted blocks the turn before any request, and the task is kept", async () => {
     await using world = new Executor();
     const requests = world.model.play([{ text: "Done" }]);
     const capped = ["--max-cost", "10", "--max-cost-currency", "cny"];
-    expect(await world.json([...exec, ...capped])).toMatchObject({
+    expect(await world.json([...exec, ...capped], { env: { PANDACODE_BAMBOO_DISABLE_FX: "1" } })).toMatchObject({
       code: 1,
       state: "blocked",
       error: { message: expect.stringContaining("USD_CNY_RATE") },

@@ -136,6 +136,37 @@ test("a name is never overwritten, and the state folder can be moved", async () 
   expect((await world.run(["sessions", "list"])).stdout).toContain("a-b-c");
 });
 
+test("names in other scripts stay apart, and one damaged record hides no other", async () => {
+  await using world = new Executor();
+  world.model.play([{ text: "One" }, { text: "Two" }]);
+  for (const name of ["修复-1", "测试-1"]) expect((await world.json([...run, "--session", name])).session).toBe(name);
+  expect((await world.json(["status", "--session", "修复-1"])).summary.last_agent_message).toBe("One");
+  expect((await world.json([...run, "--session", "??"])).error.message).toContain("a letter or digit");
+  world.write({ ".pandacode/sessions/bamboo/修复-1.json": "{" });
+  expect(await world.json(["list"])).toMatchObject({
+    code: 0,
+    bamboo: [{ session: "测试-1" }],
+    warnings: [expect.stringContaining("修复-1.json")],
+  });
+});
+
+test("a task file saved as UTF-16 or with a byte order mark gives the same task", async () => {
+  const marked = "\ufeffFix the café";
+  await using world = new Executor({ files: { "8.md": marked, "16.md": Buffer.from(marked, "utf16le") } });
+  world.model.play([{ text: "Done" }, { text: "Done" }]);
+  for (const file of ["8.md", "16.md"])
+    expect(world.read((await world.json(["run", "--task-file", file])).artifacts.prompt_file)).toBe("Fix the café");
+});
+
+test.each(["kept", "absent"])("a link in a cloned state folder leads no log to a file that is %s", async (name) => {
+  await using world = new Executor({ files: { "../home/kept": "mine" } });
+  mkdirSync(world.path(".pandacode/bamboo/events"), { recursive: true });
+  symlinkSync(join(world.home, name), world.path(".pandacode/bamboo/events/job.jsonl"));
+  const requests = world.model.play([{ text: "Done" }]);
+  expect((await world.json([...run, "--session", "job"])).error.message).toContain("Remove the link");
+  expect([world.read("../home/kept"), world.exists("../home/absent"), requests]).toEqual(["mine", false, []]);
+});
+
 test.each(["SIGTERM", "SIGKILL"])("a caller ended by %s takes its turn with it", async (signal) => {
   await using world = new Executor();
   const stuck = gate({});

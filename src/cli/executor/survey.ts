@@ -17,14 +17,15 @@ const byRuntime = <T>(values: T[]) => Object.fromEntries(values.map((value, at) 
 const section = (title: string, body: string): string => `${title}\n${body.trimEnd().replace(/^(?=.)/gm, "  ")}`;
 
 export async function list(call: Call): Promise<Outcome> {
-  const lists = await each(call, (runtime) => listRecords(call.folder, runtime));
-  if (call.runtime) return { reply: { ok: true, runtime: call.runtime, action: "list", local: lists[0] } };
+  const warnings: string[] = [];
+  const lists = await each(call, (runtime) => listRecords(call.folder, runtime, (why) => warnings.push(why)));
+  if (call.runtime) return { reply: { ok: true, runtime: call.runtime, action: "list", local: lists[0], warnings } };
   const rows = lists
     .flat()
     .sort((a, b) => b.updated_ms - a.updated_ms)
     .map(({ session, runtime, state, model, session_id }) => [session, runtime, state, model ?? "", session_id]);
   const text = rows.length ? table([["SESSION", "RUNTIME", "STATE", "MODEL", "ID"], ...rows]) : "No named sessions.";
-  return { text, reply: { ok: true, ...byRuntime(lists) } };
+  return { text: [text, ...warnings].join("\n"), reply: { ok: true, ...byRuntime(lists), warnings } };
 }
 
 const detailOf = ({ ok, active, problems, warnings }: RuntimeHealth): string =>

@@ -73,13 +73,22 @@ export async function command<T>(
   }
 }
 
-/** Newest first. */
-export async function listRecords(folder: string, runtime: ExecutorRuntime): Promise<ExecutorRecord[]> {
+/** Newest first. A record that cannot be read is left out, and `skipped` is told why. */
+export async function listRecords(
+  folder: string,
+  runtime: ExecutorRuntime,
+  skipped: (why: string) => void,
+): Promise<ExecutorRecord[]> {
   const records: ExecutorRecord[] = [];
   for (const place of placesOf(folder, runtime)) {
-    const record = place.record();
-    using host = record?.state === "running" ? await findHost(place, record) : undefined;
-    if (record) records.push(record.state === "running" && !host ? savedReport(place).record : record);
+    try {
+      const record = place.record();
+      using host = record?.state === "running" ? await findHost(place, record) : undefined;
+      if (record) records.push(record.state === "running" && !host ? { ...record, state: "stopped" } : record);
+    } catch (error) {
+      if (!(error instanceof PandoError)) throw error;
+      skipped(error.message);
+    }
   }
   return records.sort((a, b) => b.updated_ms - a.updated_ms);
 }

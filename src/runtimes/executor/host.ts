@@ -1,7 +1,7 @@
 import { isBusy } from "../../client/state";
 import type { Project } from "../../context/project";
 import type { Session } from "../../context/session";
-import { within } from "../../platform/async";
+import { LONGEST_TIMER_MS, within } from "../../platform/async";
 import { messageOf, PandoError } from "../../protocol/errors";
 import type { Update } from "../../protocol/events";
 import type { ExecutorOptions, ExecutorReport, PendingInput } from "../../protocol/executor";
@@ -16,7 +16,6 @@ import { lastingConfig, setUp } from "./setup";
 import { planTurn, saveTask } from "./start";
 
 const USUAL_WAIT_MS = 1_800_000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** After this long at a question the host leaves. The question stays, and its answer starts a new turn. */
 const MOST_WAITING_MS = 3_600_000;
 

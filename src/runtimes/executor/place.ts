@@ -1,13 +1,13 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { readState } from "../../platform/files";
-import { type Env, realPath } from "../../platform/paths";
+import { type Env, isInside, realPath } from "../../platform/paths";
 import { messageOf, PandoError } from "../../protocol/errors";
 import type { ExecutorRecord, ExecutorReport, ExecutorRuntime } from "../../protocol/executor";
 import type { RuntimeId } from "../../protocol/session";
 
 const USUAL_FOLDER = ".pandacode";
-const MOST_NAME_CHARS = 128;
+const MOST_NAME_BYTES = 128;
 
 export const RUNTIMES: Record<ExecutorRuntime, { id: RuntimeId; driver: string }> = {
   bamboo: { id: "native", driver: "bamboo-native" },
@@ -29,13 +29,11 @@ export function preferredRuntime(env: Env): ExecutorRuntime | undefined {
   throw new PandoError("config", `PANDACODE_RUNTIME is "${name}". Set it to auto, ${RUNTIME_NAMES.join(", ")}.`);
 }
 
+/** Letters of every script are kept: as dashes, two names of one length would be the same session. */
 export function sessionName(given: string): string {
-  const name = given.replace(/[^\w.:-]/gu, "-");
-  if (/^\.*$/.test(name) || name.length > MOST_NAME_CHARS)
-    throw new PandoError(
-      "usage",
-      `A session's name needs a letter or digit, and at most ${MOST_NAME_CHARS} characters.`,
-    );
+  const name = given.normalize().replace(/[^\p{L}\p{M}\p{N}_.:-]/gu, "-");
+  if (!/[\p{L}\p{N}]/u.test(name) || Buffer.byteLength(name) > MOST_NAME_BYTES)
+    throw new PandoError("usage", `A session's name needs a letter or digit, and at most ${MOST_NAME_BYTES} bytes.`);
   return name;
 }
 
@@ -117,8 +115,14 @@ export class Place {
     for (const runtime of [this.runtime, undefined]) publish(latestFile(this.folder, runtime), pointer);
   }
 
+  /** A cloned repository can bring a state folder, with links that would have a log written over the user's files. */
   private own(...parts: string[]): string {
-    return join(this.folder, this.runtime, ...parts);
+    const path = join(this.folder, this.runtime, ...parts);
+    if (isInside(this.folder, realPath(path))) return path;
+    throw new PandoError(
+      "storage",
+      `${path} leads out of ${this.folder} by a link. Remove the link, or set PANDACODE_STATE_DIR.`,
+    );
   }
 }
 

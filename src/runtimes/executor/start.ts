@@ -47,6 +47,7 @@ export function planTurn(session: Session, place: Place, task: string, options: 
     { type: "value", key: VALUES.halt, value: null },
     { type: "value", key: VALUES.plan, value: plan },
   );
+  if (setup.warning) session.append({ type: "notice", level: "warning", text: setup.warning });
   // The prefix goes before the task, so that sessions which share it share the provider's cache.
   const prefix = session.project.secrets.redact(setup.prefix ?? "");
   const isKnown = () =>

@@ -11,6 +11,9 @@ import { variable } from "./account";
 /** The engine counts in dollars. Without a rate from the caller this one is used there and back, and so cancels out. */
 const NOMINAL_YUAN_PER_DOLLAR = 7;
 
+/** For a cap in the other currency, when there is no rate: of yuan to the dollar, the figure that makes it end early. */
+const CAUTIOUS_YUAN_PER_DOLLAR = { cny: 8, usd: 6 };
+
 const rate = v.pipe(v.number(), v.minValue(0));
 const Entry = v.object({
   currency: v.pipe(v.optional(v.string(), "USD"), v.trim(), v.toUpperCase(), v.picklist(["USD", "CNY", "RMB"])),
@@ -91,8 +94,20 @@ export const inDollars = ({ rates, perDollar }: Price): Prices => ({
   output: rates.output / perDollar,
 });
 
-/** A cap as the engine counts it. Undefined if that takes an exchange rate that the caller has not given. */
-export function capInDollars(price: Price, amount: number, currency: "native" | "usd" | "cny"): number | undefined {
-  if (currency === "native" || currency.toUpperCase() === price.currency) return amount / price.perDollar;
-  return price.yuanPerDollar && amount / (currency === "cny" ? price.yuanPerDollar : 1);
+/** A cap as the engine counts it. It has no `cost` if that takes an exchange rate, and none may be assumed. */
+export function capInDollars(
+  { env }: Project,
+  price: Price,
+  amount: number,
+  currency: "native" | "usd" | "cny",
+): { cost?: number; warning?: string } {
+  if (currency === "native" || currency.toUpperCase() === price.currency) return { cost: amount / price.perDollar };
+  const at = (yuan: number) => (currency === "cny" ? amount / yuan : amount * yuan) / price.perDollar;
+  if (price.yuanPerDollar) return { cost: at(price.yuanPerDollar) };
+  if (variable(env, "DISABLE_FX")) return {};
+  const yuan = CAUTIOUS_YUAN_PER_DOLLAR[currency];
+  return {
+    cost: at(yuan),
+    warning: `--max-cost is counted at a cautious ${yuan} yuan to the dollar. Set PANDACODE_BAMBOO_USD_CNY_RATE for an exact cap.`,
+  };
 }

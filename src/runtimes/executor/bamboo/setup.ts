@@ -114,6 +114,7 @@ export interface BambooSetup {
   mostTaskBytes: number;
   /** Why the turn must end before any model is called. */
   blocked?: Failure;
+  warning?: string;
 }
 
 /** Turns Bamboo's options into what the native loop takes. It changes nothing. */
@@ -139,7 +140,7 @@ export async function setUpBamboo(
   const maxTokens = choice.maxTokens ?? settings.agents.coder.maxTokens ?? usualMost;
 
   const { "max-cost": maxCost, "max-cost-currency": currency = "native" } = options;
-  const cost = maxCost && price ? capInDollars(price, maxCost, currency) : maxCost;
+  const { cost, warning } = maxCost && price ? capInDollars(project, price, maxCost, currency) : { cost: maxCost };
   const steps = options["max-steps"] ?? settings.limits.steps ?? DEFAULTS.steps;
   const warmRounds = options["cache-warm-rounds"] ?? (options["cache-warm"] ? DEFAULTS.warmRounds : 0);
   const limits = defined({
@@ -199,6 +200,7 @@ export async function setUpBamboo(
     }),
     prefix: await cachePrefix(options),
     warmRounds,
+    warning,
     // About half of the window, at three or four bytes a token.
     mostTaskBytes: Math.min(windowOf(model), threshold ?? Infinity) * 2,
     blocked:
