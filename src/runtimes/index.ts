@@ -1,7 +1,8 @@
 import { conversation } from "../context/conversation";
-import type { Session } from "../context/session";
+import type { Fold, Session } from "../context/session";
 import { messageOf, PandoError } from "../protocol/errors";
 import { RUNTIME_IDS, type RuntimeId, type SessionConfig } from "../protocol/session";
+import { VALUES } from "./executor/plan";
 import { threadKey } from "./external/observer";
 import { native } from "./native/runtime";
 import type { Runtime, RuntimeSession } from "./runtime";
@@ -40,9 +41,20 @@ function requireSameRuntime(session: Session, id: RuntimeId): void {
     throw new PandoError("unsupported", `This session runs on the ${earlier} runtime. Start a new one to use ${id}.`);
 }
 
-/** The runtime that a session's configuration names, opened at its first turn and closed with the session. */
+const turnsStarted: Fold<{ count: number }> = {
+  start: () => ({ count: 0 }),
+  apply(turns, event) {
+    if (event.type === "turn.started") turns.count++;
+  },
+};
+
+/**
+ * The runtime that a session's configuration names, opened at its first turn and closed with the session. Another
+ * agent holds its conversation in memory, and Codex locks it too, so it is also closed for other processes' turns.
+ */
 export function openRuntime(session: Session): Pick<RuntimeSession, "turn"> & AsyncDisposable {
   let open: { id: RuntimeId; at: RuntimeSession } | undefined;
+  let lastTurn = 0;
   return {
     async turn(items, signal) {
       const runtime = await loadRuntime(session.state.config.runtime ?? "native");
@@ -53,14 +65,23 @@ export function openRuntime(session: Session): Pick<RuntimeSession, "turn"> & As
         open = { id: runtime.id, at: runtime.open(session) };
       }
       const { at } = open;
-      if (!at.steer) return at.turn(items, signal);
+      if (!at.steer && !at.close) return at.turn(items, signal);
+      const { count } = session.fold(turnsStarted);
+      if (count > lastTurn + 1) await at.close?.();
+      lastTurn = count;
       const stop = session.subscribe(session.state.seq, (update) => {
         if (update.type !== "inbox.added" || update.item.when !== "steer") return;
-        at.steer!(signal).catch((error: unknown) =>
+        at.steer?.(signal).catch((error: unknown) =>
           session.project.log("warn", "cannot steer a turn", { error: messageOf(error) }),
         );
       });
-      return at.turn(items, signal).finally(stop);
+      try {
+        return await at.turn(items, signal);
+      } finally {
+        stop();
+        // The executor's next turn may come from another process at any time.
+        if (session.state.values[VALUES.plan]) await at.close?.();
+      }
     },
     [Symbol.asyncDispose]: async () => open?.at.close?.(),
   };

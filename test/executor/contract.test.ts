@@ -15,6 +15,6 @@ for (const agent of ["claude", "codex"])
   testIsolated(`the real ${agent} keeps the contract`, {
     agent,
     file: "./test/executor/real-agents.ts",
-    passes: 9,
+    passes: 14,
     needs: ["tmux"],
   });

@@ -86,6 +86,19 @@ export function executorContract({ runtime, world: makeWorld, flags = [], askToo
       expect(done.summary.last_agent_message).toBe("Painted.");
       expect(lastStep(requests)).toMatch(/Blue[^]{0,120}Enormous|Enormous[^]{0,120}Blue/);
       expect(await world.json(["answer", "--choice", "1"])).toMatchObject({ code: 1, ok: false, state: "failed" });
+      const events = await (await world.client()).call("session.events", { session: done.record.session_id });
+      expect(events.find(({ type }) => type === "tool.finished").text).toMatch(/Which colour[^]*Blue/);
+    });
+
+    test("takes turns in turn with a front end that stays open, and each knows of the other's", async () => {
+      await using world = makeWorld();
+      world.model.play([{ text: "One" }]);
+      const session = (await world.json(run("First"))).record.session_id;
+      await world.turn([{ text: "Two" }], { session, prompt: "Second" });
+      world.model.play([{ text: "Three" }]);
+      expect(await world.json(["resume", "--task", "Third"])).toMatchObject({ state: "completed" });
+      const { requests } = await world.turn([{ text: "Four" }], { session, prompt: "Fourth" });
+      expect(lastStep(requests)).toMatch(/First[^]*Second[^]*Third[^]*Fourth/);
     });
 
     test("is interrupted, resumed and stopped", async () => {

@@ -89,6 +89,15 @@ describe("claude", () => {
     expect(state).toBe("waiting_for_user");
   });
 
+  test("in an ordinary session, knows of a turn that another process took", async () => {
+    await using world = worldFor(claude);
+    const { session } = await world.turn([{ text: "One" }], { runtime: "claude", model: "haiku", mode: "limited" });
+    world.model.play([{ text: "Two" }]);
+    expect((await world.run(["-p", "From elsewhere", "--session", session])).stdout).toContain("Two");
+    expect(lastBody((await world.turn([{ text: "Three" }], { session })).requests)).toContain("From elsewhere");
+    await world.restart();
+  });
+
   test("leaves any dialog but the folder's trust to the caller", async () => {
     await using world = worldFor(claude);
     world.write({ [join(world.home, ".claude.json")]: JSON.stringify({ hasCompletedOnboarding: true }) });

@@ -1,6 +1,8 @@
 import type { Session } from "../../context/session";
+import { randomId } from "../../platform/ids";
 import type { FileDiff } from "../../protocol/display";
 import type { Question } from "../../protocol/input";
+import type { Recorder } from "../external/recorder";
 
 interface Permissions {
   network?: { enabled: boolean | null } | null;
@@ -17,7 +19,13 @@ export interface RequestParams {
   command?: string | null;
   permissions?: Permissions;
   additionalPermissions?: Permissions | null;
-  questions?: { id: string; header: string; question: string; options: Question["options"] | null }[];
+  questions?: {
+    id: string;
+    header: string;
+    question: string;
+    isSecret?: boolean;
+    options: Question["options"] | null;
+  }[];
 }
 
 /** A line for each right. */
@@ -35,6 +43,7 @@ function rightsIn({ network, fileSystem }: Permissions): string[] {
 /** Puts one of Codex's requests to the user, and returns the reply that Codex expects. Undefined if it is of no such kind. */
 export async function serveRequest(
   session: Session,
+  recorder: Recorder,
   { method, params, diffs }: { method: string; params: RequestParams; diffs?: FileDiff[] },
   signal: AbortSignal,
 ): Promise<object | undefined> {
@@ -62,8 +71,15 @@ export async function serveRequest(
     case "item/tool/requestUserInput": {
       const asked = params.questions ?? [];
       const questions = asked.map(({ header, question, options }) => ({ header, question, options: options ?? [] }));
-      const reply = await session.ask({ kind: "question", questions }, signal);
+      // Codex has no item for a question, which would leave it and its answer out of the transcript.
+      const callId = params.itemId ?? randomId();
+      recorder.call(callId, "AskUserQuestion", { questions });
+      const reply = await session.ask({ kind: "question", questions, callId }, signal);
       const answers = reply.kind === "answers" ? reply.answers : [];
+      const said = asked.map(
+        ({ question, isSecret }, at) => `${question}\n→ ${isSecret ? "(secret)" : (answers[at]?.join(", ") ?? "")}`,
+      );
+      recorder.result(callId, reply.kind === "answers" ? "ok" : "refused", said.join("\n\n"));
       return { answers: Object.fromEntries(asked.map(({ id }, at) => [id, { answers: answers[at] ?? [] }])) };
     }
     case "mcpServer/elicitation/request":

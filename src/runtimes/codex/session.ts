@@ -237,7 +237,7 @@ export class CodexSession implements RuntimeSession {
         asking.set(id, withdrawn);
         session.use(observer).lastRequest = params;
         const request = { method, params, diffs: proposed.get(params.itemId ?? "") };
-        return serveRequest(session, request, AbortSignal.any([signal, withdrawn.signal]));
+        return serveRequest(session, recorder, request, AbortSignal.any([signal, withdrawn.signal]));
       },
     };
   }
