@@ -108,7 +108,9 @@ export function policyOf(project: Project, scratch: string, needs: Needs): Polic
     ...deniedElsewhere,
     ...found.filter((path) => !shown.has(path)),
   ];
-  const real = (paths: string[]) => [...new Set(paths.map((path) => realPath(path)))];
+  // Resolving a path that does not exist is slow, and bubblewrap has no use for one.
+  const matters = (path: string) => process.platform !== "linux" || statOrNothing(path);
+  const real = (paths: string[]) => [...new Set(paths.filter(matters).map((path) => realPath(path)))];
   return {
     root,
     writable: real([
@@ -118,13 +120,7 @@ export function policyOf(project: Project, scratch: string, needs: Needs): Polic
       ...settings.sandbox.writable.map((path) => resolvePath(root, path, env)),
     ]),
     readOnly: real([...guardedPaths(project), ...listings.flatMap((listing) => listing.guarded)]),
-    hidden: real(
-      secret.filter(
-        (path) =>
-          (process.platform !== "linux" || statOrNothing(path)) &&
-          judgeRead(project, "limited", path).decision !== "allow",
-      ),
-    ),
+    hidden: real(secret.filter((path) => matters(path) && judgeRead(project, "limited", path).decision !== "allow")),
     scratch,
     network: settings.sandbox.network,
   };
