@@ -29,6 +29,8 @@ export interface View extends SessionState {
   items: Item[];
   /** The reply that is being streamed. */
   draft: { text: string; reasoning: string };
+  /** The end of the live output of the user's own `!command`, which is no call. */
+  output: string;
   /** Items that a rewind left out, which a later one may bring back. */
   undone: Item[];
   rewinds: { seq: number; to: number }[];
@@ -38,6 +40,7 @@ export const emptyView = (): View => ({
   ...emptyState(),
   items: [],
   draft: { text: "", reasoning: "" },
+  output: "",
   undone: [],
   rewinds: [],
 });
@@ -62,7 +65,8 @@ export const findCall = (view: View, callId: string): ToolItem | undefined =>
 function applyDelta(view: View, delta: Delta): void {
   if (delta.channel === "output") {
     const call = findCall(view, delta.callId);
-    if (call?.status === "running") call.text = (call.text + delta.text).slice(-LIVE_OUTPUT_CHARS);
+    if (!call) view.output = (view.output + delta.text).slice(-LIVE_OUTPUT_CHARS);
+    else if (call.status === "running") call.text = (call.text + delta.text).slice(-LIVE_OUTPUT_CHARS);
   } else {
     view.draft[delta.channel] += delta.text;
     view.retry = null;
@@ -76,6 +80,7 @@ function applyToItems(view: View, event: SessionEvent): void {
   if (event.type === "assistant" || event.type === "retry" || event.type === "turn.finished") {
     view.draft = { text: "", reasoning: "" };
   }
+  if (event.type === "note" || event.type === "turn.finished") view.output = "";
   switch (event.type) {
     case "user": {
       const images = event.parts.filter((part) => part.type === "image");

@@ -50,6 +50,8 @@ export const EventBody = v.variant("type", [
     after: v.nullable(v.string()),
     /** The file's permission bits before the change. */
     mode: v.optional(v.number()),
+    /** How many of the folders above the file are made for it. */
+    folders: v.optional(v.number()),
     callId: v.optional(v.string()),
   }),
   event("input.requested", { request: InputRequest }),

@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { accessSync, constants, lstatSync, readFileSync, rmSync } from "node:fs";
+import { dirname } from "node:path";
 import { REDACTED } from "../../config/secrets";
 import type { Session } from "../../context/session";
 import { statOf, writeAtomically } from "../../platform/files";
@@ -108,6 +109,7 @@ export class ChangeSet {
         before: blob(from),
         after: blob(to),
         mode,
+        folders: missingFolders(path) || undefined,
         callId,
       });
     const put = (path: string, text: string | null, mode?: number) =>
@@ -171,4 +173,9 @@ function canWrite(path: string): boolean {
   } catch {
     return false;
   }
+}
+
+function missingFolders(path: string): number {
+  const folder = dirname(path);
+  return folder === path || statOf(folder) ? 0 : 1 + missingFolders(folder);
 }
