@@ -27,12 +27,12 @@ export const maskSecret = (text: string): string =>
 
 /**
  * Copies a value of the settings with each secret in it replaced: whatever the schema marks `secret` (of a list's
- * `NAME=value` entries, the value), and credentials inside addresses and arguments, for which `whole` is false.
+ * `NAME=value` entries, the value, with its `name`), and credentials inside addresses and arguments, for which `whole` is false.
  */
 export function mapSecrets(
   schema: v.GenericSchema | undefined,
   value: unknown,
-  replace: (secret: string, whole: boolean) => string,
+  replace: (secret: string, whole: boolean, name?: string) => string,
   inSecret = false,
 ): unknown {
   const shape = schema && shapeOf(schema);
@@ -48,7 +48,7 @@ export function mapSecrets(
     return value.map((item: unknown, at) => {
       if (typeof item === "string") {
         const name = secret && /^[A-Za-z_]\w*=(?=[^=])/.exec(item)?.[0];
-        if (name) return name + replace(item.slice(name.length), true);
+        if (name) return name + replace(item.slice(name.length), true, name.slice(0, -1));
         if (!secret && SECRET_FLAG.test(String(value[at - 1])) && !item.startsWith("-")) return replace(item, false);
       }
       return mapSecrets(shape?.item, item, replace, secret);

@@ -15,7 +15,7 @@ import { type Config, loadConfig } from "./load";
 import { refuseLocked } from "./managed";
 import { isReference, mapSecrets, MASK, maskSettings } from "./mask";
 import { editText, findPlace, type Place, put } from "./save-edit";
-import type { Secrets } from "./secrets";
+import { isSecretEntry, type Secrets } from "./secrets";
 import { setTrust } from "./trust";
 
 /** What saving needs of a project. */
@@ -103,7 +103,7 @@ async function edited(
   if (value === undefined && given === 0) throw refuse("0 means that it is not set; give another number or remove it");
   if (Bun.deepEquals(value, old) && (value !== undefined || place.written === undefined)) return content;
 
-  const fresh = [...secretsIn(place, value)].filter(([secret]) => !secretsIn(place, old).has(secret));
+  const fresh = [...secretsIn(place, value, scope)].filter(([secret]) => !secretsIn(place, old, scope).has(secret));
   if (scope === "project" && fresh.length)
     throw refuse("a project's file holds no secrets; save it to your own settings, or name a variable as env:NAME");
   const sealed = new Map<string, string>();
@@ -132,9 +132,16 @@ function withoutEmptyTables(value: unknown): unknown {
   return kept.length ? Object.fromEntries(kept) : undefined;
 }
 
-function secretsIn({ schema, secret }: Place, value: unknown): Map<string, boolean> {
+function secretsIn({ schema, secret }: Place, value: unknown, scope: SettingScope): Map<string, boolean> {
   const found = new Map<string, boolean>();
-  mapSecrets(schema, value, (text, whole) => (text && !isReference(text) && found.set(text, whole), text), secret);
+  // A project's file may hold LOG_LEVEL=debug, but nothing that is named or looks like a key.
+  const isPlain = (text: string, name?: string) =>
+    scope === "project" && name !== undefined && !isSecretEntry(name, text) && !/[\w+=-]{20}/.test(text);
+  const note = (text: string, whole: boolean, name?: string) => {
+    if (text && !isReference(text) && !isPlain(text, name)) found.set(text, whole);
+    return text;
+  };
+  mapSecrets(schema, value, note, secret);
   return found;
 }
 

@@ -217,3 +217,14 @@ test("of a server's variables, only the secret ones are redacted", async () => {
   });
   expect((await world.call("view", { file_path: "a.txt" })).text).toBe("1|NODE_ENV=production [redacted by Pando]");
 });
+
+test("a project's server may have plain variables, but none that is named or looks like a key", async () => {
+  await using world = new World();
+  const client = await world.client();
+  const add = (entry) =>
+    client.call("mcp.add", { name: "a", scope: "project", server: { command: "true", env: [entry] } });
+  for (const entry of ["API_TOKEN=abc", "X=0123456789abcdef0123456789", "DB=postgres://me:pw@db/x"])
+    await expect(add(entry)).rejects.toThrow("holds no secrets");
+  await add("LOG_LEVEL=debug");
+  expect(world.read(".pando.toml")).toContain("LOG_LEVEL=debug");
+});
