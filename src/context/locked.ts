@@ -2,6 +2,7 @@ import { refuseLocked, whyLocked } from "../config/managed";
 import type { SessionConfig } from "../protocol/session";
 import type { Project } from "./project";
 import type { Session } from "./session";
+import { loosenedLock } from "./usage";
 
 /** The keys of a session that stand in for a setting, where `config` departs from one that is locked. */
 function departures({ config: loaded, settings }: Project, config: SessionConfig, parent: string | null | undefined) {
@@ -34,10 +35,17 @@ function departures({ config: loaded, settings }: Project, config: SessionConfig
   );
 }
 
+/** Whether a managed file lets a top-level session have this configuration. */
+export const locksAllow = (project: Project, config: SessionConfig): boolean =>
+  !departures(project, config, null).length;
+
 /** A flag or a dialog cannot get round a locked setting by setting it on the session. */
 export function refuseLockedConfig(project: Project, config: SessionConfig, parent?: string | null): void {
   for (const { path } of departures(project, config, parent)) refuseLocked(project.config, path.split("."));
-  if (Object.values(config.limits ?? {}).some((limit) => limit !== undefined)) refuseLocked(project.config, ["limits"]);
+  for (const [key, cap] of Object.entries(config.limits ?? {})) {
+    const path = loosenedLock(project, key, cap);
+    if (path) refuseLocked(project.config, path);
+  }
 }
 
 /** Brings a session that was configured before a lock, or from inside the engine, back in line. */

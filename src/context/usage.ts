@@ -1,7 +1,9 @@
+import { whyLocked } from "../config/managed";
 import type { EventOf } from "../protocol/events";
 import { promptTokens } from "../protocol/parts";
 import type { Limits } from "../protocol/session";
 import { durationMs } from "../protocol/settings/setting";
+import type { Project } from "./project";
 import type { Fold, Session } from "./session";
 
 /** A session, then the one whose sub-agent it is, and so on. */
@@ -22,11 +24,24 @@ export function recordUsage(
   }
 }
 
-/** The caps on a session's turns: its own, else those in the settings. Zero or undefined means none. */
+function usualLimits({ settings }: Project): Limits {
+  const { time, ...counts } = settings.limits;
+  return { ...counts, timeMs: time ? durationMs(time) : undefined };
+}
+
+/** The path of the locked setting that this cap would loosen, if it would. */
+export function loosenedLock(project: Project, key: string, cap: number | undefined): string[] | undefined {
+  const path = ["limits", key === "timeMs" ? "time" : key];
+  if (cap === undefined || !whyLocked(project.config, path)) return undefined;
+  return (cap || Infinity) > (usualLimits(project)[key as keyof Limits] || Infinity) ? path : undefined;
+}
+
+/** The caps on a session's turns: its own, else or if locked those in the settings. Zero or undefined means none. */
 export function limitsOf({ project, state }: Session): Limits {
-  const { time, ...counts } = project.settings.limits;
-  const own = Object.entries(state.config.limits ?? {}).filter(([, limit]) => limit !== undefined);
-  return { ...counts, timeMs: time ? durationMs(time) : undefined, ...Object.fromEntries(own) };
+  const own = Object.entries(state.config.limits ?? {}).filter(
+    ([key, cap]) => cap !== undefined && !loosenedLock(project, key, cap),
+  );
+  return { ...usualLimits(project), ...Object.fromEntries(own) };
 }
 
 export interface TurnSpend extends Required<Omit<Limits, "timeMs">> {

@@ -34,6 +34,18 @@ test("nothing asks the decision model by default", async () => {
   expect(server.asked).toEqual([]);
 });
 
+test("a locked model or persona is not decided on", async () => {
+  using server = new DecisionServer();
+  const managed = 'Locked = ["Persona"]\n[Agents.coder]\nModel = "local.fixed"';
+  await using world = new World({
+    settings: server.settings() + AUTO + PERSONAS,
+    files: { ...files, "../m.toml": managed },
+  });
+  world.env.PANDO_MANAGED_CONFIG = world.path("../m.toml");
+  const turn = await world.turn(hi);
+  expect([turn.bodies[0].model, notices(turn), server.asked]).toEqual(["fixed", [], []]);
+});
+
 describe("model auto", () => {
   test("routes each prompt, says so in one line, and uses the usual model when unsure", async () => {
     using server = new DecisionServer();

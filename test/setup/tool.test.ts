@@ -112,7 +112,6 @@ describe("a managed file", () => {
     const refused = async (args: string[], key: string) =>
       expect(await world.run(args)).toMatchObject({ code: 1, stderr: expect.stringContaining(`${key} is managed`) });
     await refused(["-p", "go", "--yolo"], "permissions.mode");
-    await refused(["-p", "go", "--max-cost", "9"], "limits");
     await refused(
       ["setup", "decision-model", "set", "--keep-alive", "5m", "--model", "mine"],
       "decisionModel.router.model",
@@ -121,6 +120,19 @@ describe("a managed file", () => {
     world.model.play([{ text: "Fine" }, { text: "Fine" }]);
     for (const flags of [[], ["--permission", "plan"]])
       expect((await world.run(["-p", "go", ...flags])).stdout).toBe("Fine\n");
+  });
+
+  test("lets a locked cap be lowered and others be set, but no session or executor run exceed it", async () => {
+    await using world = open();
+    world.write({ "../managed.toml": "[Limits]\nSteps = 2" });
+    const steps = async (...args: string[]) => {
+      const requests = world.model.play([1, 2, 3, 4].map((n) => ({ shell: `echo ${n}` })));
+      const { stderr } = await world.run(args);
+      return requests.length || stderr;
+    };
+    expect(await steps("-p", "go", "--max-steps", "3")).toContain("limits.steps is managed");
+    expect(await steps("-p", "go", "--max-steps", "1", "--max-total-tokens", "999999")).toBe(1);
+    expect(await steps("bamboo", "exec", "--model", "local.mock", "--task", "go", "--max-steps", "4")).toBe(2);
   });
 
   test("holds for a session from before the lock", async () => {

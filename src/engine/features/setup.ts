@@ -1,7 +1,7 @@
 import { pandoSetup } from "../../commands/setup/tool";
 import { decisionState, PICKED_PERSONA } from "../../context/decisions/state";
 import type { Feature } from "../../context/feature";
-import { applyLocks } from "../../context/locked";
+import { applyLocks, locksAllow } from "../../context/locked";
 import type { Project } from "../../context/project";
 import { AUTO } from "../../protocol/settings/setup";
 
@@ -16,12 +16,16 @@ const decisions: Feature = {
     const { runtime = "native", model, persona } = session.state.config;
     if (!items.length || session.parent || runtime !== "native") return;
     session.use(decisionState).spentMs = 0;
-    if (auto.enabled && !model && ((auto.selected ?? auto.defaultAuto) || agents.coder.model === AUTO))
+    const routes = auto.enabled && locksAllow(session.project, { model: AUTO });
+    if (routes && !model && ((auto.selected ?? auto.defaultAuto) || agents.coder.model === AUTO))
       session.append({ type: "configured", config: { model: AUTO } });
     const wanted = {
-      model: auto.enabled && session.state.config.model === AUTO,
+      model: routes && session.state.config.model === AUTO,
       persona:
-        personaAutoSelect.enabled && !usual.active && (!persona || persona === session.state.values[PICKED_PERSONA]),
+        personaAutoSelect.enabled &&
+        !usual.active &&
+        locksAllow(session.project, { persona: AUTO }) &&
+        (!persona || persona === session.state.values[PICKED_PERSONA]),
     };
     if (wanted.model || wanted.persona)
       await (await import("../../context/decisions/route")).route(session, items, wanted, signal);
