@@ -90,10 +90,10 @@ function commandsPage(): string[] {
     "## Slash commands",
     table(["Command", "Also", "What it does"], slash),
     "## pando",
-    `\`\`\`text\n${helpFor("", mainCommand, COMMANDS)}\`\`\``,
+    `\`\`\`text\n${helpFor("pando", "", mainCommand, COMMANDS)}\`\`\``,
     ...[...alike.values()].flatMap((same) => [
       `### ${same.map(({ name }) => `pando ${name}`).join(", ")}`,
-      `\`\`\`text\n${helpFor(same[0]!.name, same[0], [], {})}\`\`\``,
+      `\`\`\`text\n${helpFor("pando", same[0]!.name, same[0], [], {})}\`\`\``,
     ]),
   ];
 }

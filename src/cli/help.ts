@@ -15,12 +15,13 @@ function commandRows(commands: Command[], prefix: string): [string, string][] {
 
 /** The help of a command, or of a group of them if there is no command called `name`. */
 export function helpFor(
+  program: string,
   name: string,
   command: Command | undefined,
   all: Command[],
   common: Flags = GLOBAL_FLAGS,
 ): string {
-  const usage = ["pando", name, command ? (command.args ?? "") : "<command>", "[options]"].filter(Boolean).join(" ");
+  const usage = [program, name, command ? (command.args ?? "") : "<command>", "[options]"].filter(Boolean).join(" ");
   const sections = [
     command?.summary,
     `Usage: ${usage}`,

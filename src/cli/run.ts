@@ -11,24 +11,28 @@ import { print, warn } from "./output";
 const SIGNALS = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const;
 const START_UP_MS = 1000;
 const SHUTDOWN_MS = 4000;
+const PROGRAM = /^pandacode(\.exe)?$/.test(basename(process.argv0)) ? "pandacode" : "pando";
 const LEADING_FLAG = /^(-c|--cwd|--cd|-l|--log-file|--age-keys)$/;
 
 /** Runs a command line and returns its exit code. */
 export async function runCli(argv: string[]): Promise<number> {
   // The binary starts with a reluctant JIT. Whatever is still running by now will gain from the usual one.
   setTimeout(() => Bun.unsafe.setJITPolicy(1), START_UP_MS).unref();
-  let hint = "pando --help";
+  let hint = `${PROGRAM} --help`;
   try {
     const { name, command, rest } = await findCommand(argv);
-    hint = ["pando", name, "--help"].filter(Boolean).join(" ");
+    hint = [PROGRAM, name, "--help"].filter(Boolean).join(" ");
     const { flags, args } = parseFlags(
       { ...GLOBAL_FLAGS, ...command?.flags },
       command?.raw ? keepUnparsed(rest) : rest,
     );
     if (!command && args.length) throw new PandoError("usage", `There is no command "${name} ${args[0]}".`);
     if (flags.help || !command) {
-      const [{ helpFor }, { COMMANDS }] = await Promise.all([import("./help"), import("./commands")]);
-      print(helpFor(name, command, COMMANDS));
+      const listed =
+        PROGRAM === "pandacode"
+          ? (await import("./commands/executor")).executorCommands
+          : (await import("./commands")).COMMANDS;
+      print((await import("./help")).helpFor(PROGRAM, name, command, listed));
       return 0;
     }
     checkArguments(command, args);
@@ -51,8 +55,7 @@ async function findCommand(argv: string[]): Promise<{ name: string; command?: Co
   while (/^(-d|--debug|--(cwd|cd)=.*)$/.test(argv[start] ?? "") || LEADING_FLAG.test(argv[start] ?? ""))
     start += LEADING_FLAG.test(argv[start]!) ? 2 : 1;
   if (argv[start]?.startsWith("-") !== false) {
-    const isExecutor = /^pandacode(\.exe)?$/.test(basename(process.argv0));
-    const command = isExecutor ? (await import("./commands/executor")).pandacodeCommand : mainCommand;
+    const command = PROGRAM === "pandacode" ? (await import("./commands/executor")).pandacodeCommand : mainCommand;
     return { name: "", command, rest: argv };
   }
   if (argv[start] === "help") return findCommand([...argv.slice(start + 1), "--help"]);

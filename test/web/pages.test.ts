@@ -203,7 +203,7 @@ testWith("chromium", "typescript-language-server")(
       "lib.ts": "\n/** Doubles it. */\nexport const twice = (n: number) => n * 2;\nexport const box = { walrus: 1 };\n",
       "main.ts": 'import { box, twice } from "./lib";\n\ntwice("text");\n',
     };
-    await using world = new World({ files });
+    await using world = new World({ files, env: { PANDO_LSP_AUTO_ACTIVATE: undefined } });
     await using ui = await open(`${(await serve(world)).link}#/files/main.ts`);
     const { page } = ui;
     page.setDefaultTimeout(45_000);

@@ -128,8 +128,6 @@ export const pandacodeCommand: Command = defineCommand({
   name: "",
   summary: "Run coding tasks on Bamboo, Claude Code or Codex with one command shape",
   async run() {
-    print(
-      (await import("../help")).helpFor("", undefined, executorCommands).replace("Usage: pando", "Usage: pandacode"),
-    );
+    print((await import("../help")).helpFor("pandacode", "", undefined, executorCommands));
   },
 });
