@@ -7,7 +7,7 @@ import { Settings } from "../protocol/settings";
 import { findKey, foldKey, isTable, type Shape } from "../protocol/settings/shape";
 import { globalConfigFiles, lineOfKey, parseConfig, projectConfigFile } from "./files";
 import { environmentLayer, extract, type Layer, merge, normalise } from "./layer";
-import { managedFiles, outrank, pathsOf } from "./managed";
+import { managedFiles, outrank, pathsOf, unknownLocks } from "./managed";
 import { isTrusted, type Trustable, TRUSTED_WHOLE } from "./trust";
 
 const MOST_KEYS_NAMED = 8;
@@ -67,6 +67,7 @@ export async function loadConfig(root: string, env: Env, overrides: Layer = {}):
   for (const file of managedFiles(env)) {
     const { layer, raw } = await readFile(file, warnings, "locked");
     const paths = pathsOf(raw);
+    for (const name of unknownLocks(raw)) warnings.push(`${file}: Locked names "${name}", which is no setting.`);
     locks.push(...paths.map((path) => ({ path, file })));
     joined = outrank(joined, layer, paths);
   }

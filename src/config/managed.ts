@@ -4,7 +4,7 @@ import type * as v from "valibot";
 import type { Env } from "../platform/paths";
 import { PandoError } from "../protocol/errors";
 import { Settings } from "../protocol/settings";
-import { foldKey, isTable, shapeOf } from "../protocol/settings/shape";
+import { findKey, foldKey, isTable, shapeOf } from "../protocol/settings/shape";
 import { type Layer, merge } from "./layer";
 import type { Config } from "./load";
 
@@ -29,6 +29,19 @@ export function pathsOf(table: Layer, above: string[] = []): string[][] {
     return isTable(value) ? pathsOf(value, path) : [path];
   });
 }
+
+function isSetting(path: readonly string[], schema: v.GenericSchema = Settings): boolean {
+  if (!path.length) return true;
+  const { entries, item } = shapeOf(schema);
+  const child = entries ? entries[findKey(entries, path[0]!) ?? ""] : item;
+  return child !== undefined && isSetting(path.slice(1), child);
+}
+
+/** The names in a `Locked` list that lead to no setting or section, and so leave the intended one open. */
+export const unknownLocks = (table: Layer): string[] =>
+  Object.entries(table)
+    .flatMap(([key, value]) => (foldKey(key) === "locked" ? [value].flat().map(String) : []))
+    .filter((name) => !isSetting(name.split(".")));
 
 const startsWith = (path: readonly string[], start: readonly string[]): boolean =>
   start.length <= path.length && start.every((key, at) => foldKey(key) === foldKey(path[at]!));

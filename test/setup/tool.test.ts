@@ -135,6 +135,12 @@ describe("a managed file", () => {
     expect(await steps("bamboo", "exec", "--model", "local.mock", "--task", "go", "--max-steps", "4")).toBe(2);
   });
 
+  test("says when it locks something that is no setting", async () => {
+    await using world = open();
+    world.write({ "../managed.toml": 'Locked = ["Permisions", "MCPServers.any", "Agents.coder.Model"]' });
+    expect((await world.engine.project(world.root)).config.warnings).toEqual([expect.stringContaining('"Permisions"')]);
+  });
+
   test("holds for a session from before the lock", async () => {
     await using world = open();
     const { PANDO_MANAGED_CONFIG } = world.env;
