@@ -1,9 +1,11 @@
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { expect, test } from "bun:test";
+import { Editor } from "../servers/editor";
 import { binary } from "../support/binary";
 import { testIsolated } from "../support/isolated";
 import { testWith } from "../support/needs";
+import { until } from "../support/world";
 import { Tmux } from "../tui/tmux";
 import { sharedBrowser } from "../web/browser";
 import { serve } from "../web/server";
@@ -29,6 +31,36 @@ test("pando mcp-server offers the tools, and its client fetches each result", as
   expect(await call("list_tasks", {})).toContain("completed (success)");
   await client.close();
   expect(Object.keys(team.seen)).toEqual(["a"]);
+});
+
+/** A sub-agent that needs approval after its parent has gone idle. */
+function askingTeam() {
+  const team = new Team("Enabled = true");
+  const write = gate({ calls: [["write", { file_path: "a.txt", content: "A" }]] });
+  team.script({ boss: [spawns("[a] Tidy"), { text: "Started" }, { text: "All in" }], a: [write, block("A")] });
+  return Object.assign(team, { letAsk: write.open });
+}
+
+test("an editor is asked for a sub-agent by name, and sees its parent woken", async () => {
+  await using team = askingTeam();
+  await using editor = await Editor.open(team);
+  await editor.prompt(await editor.newSession(), "[boss]");
+  team.letAsk();
+  await until("the woken turn", () => editor.text("agent_message_chunk").includes("All in"));
+  expect(editor.asked).toMatchObject([{ params: { toolCall: { title: expect.stringContaining("[a] Tidy") } } }]);
+  expect(team.read("a.txt")).toBe("A");
+});
+
+testWith("chromium")("the WebUI asks for a sub-agent by name, and shows its parent woken", async () => {
+  await using team = askingTeam();
+  await using ui = await open((await serve(team)).link);
+  await ui.send("[boss]");
+  await ui.page.getByText("Started", { exact: true }).waitFor();
+  team.letAsk();
+  await ui.see(/\[a\] Tidy .* asks to write/);
+  await ui.button(/^Allow( once)?$/).click();
+  await ui.see("All in");
+  expect(team.read("a.txt")).toBe("A");
 });
 
 function busyTeam() {
