@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { chmodSync, rmSync, statSync, truncateSync } from "node:fs";
+import { chmodSync, mkdirSync, rmSync, statSync, truncateSync } from "node:fs";
 import { testWith } from "../support/needs";
 import { seeded } from "../support/random";
 import { World } from "../support/world";
@@ -200,4 +200,19 @@ test("any mix of turns, undos and redos leaves the files as the conversation say
       history[at],
     );
   }
+});
+
+test("undo removes the folders made for new files, but none that was there or has other files now", async () => {
+  await using world = new World();
+  mkdirSync(world.path("logs"));
+  const made = ["a/b/one", "a/c/two", "logs/old/three", "shared/four"];
+  const { session } = await world.turn([...made.map((path) => write(path, "x")), done]);
+  world.write({ "shared/mine": "kept" });
+  const left = () => ["a", "logs", "logs/old", "shared/mine"].filter(world.exists);
+  await type(world, session, "/undo");
+  expect(left()).toEqual(["logs", "shared/mine"]);
+  await type(world, session, "/redo");
+  expect(made.filter(world.exists)).toEqual(made);
+  await type(world, session, "/undo");
+  expect(left()).toEqual(["logs", "shared/mine"]);
 });

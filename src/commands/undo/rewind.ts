@@ -1,4 +1,5 @@
-import { chmodSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, readFileSync, rmdirSync, rmSync } from "node:fs";
+import { resolve } from "node:path";
 import { callSubject, argumentsOf, oneLine } from "../../client/text";
 import type { Session } from "../../context/session";
 import { judge } from "../../permissions/judge";
@@ -52,6 +53,8 @@ export interface RewindPlan {
   /** The conversation's new position. Undefined if it stays. */
   position?: number;
   restorations: Restoration[];
+  /** Folders that were made for files which are taken back, the deepest first. */
+  folders: string[];
   isRedo: boolean;
 }
 
@@ -149,13 +152,28 @@ export async function planRewind(session: Session, { to, restore }: RewindReques
       unrestorable: restore === "conversation" ? [] : await unrestorable(session, first.seq),
     };
   }
-  const restorations =
-    restore === "conversation" ? [] : netChanges(session, changes).flatMap((change) => restoration(session, change));
+  if (restore === "conversation") changes = [];
+  const restorations = netChanges(session, changes).flatMap((change) => restoration(session, change));
   const files = restorations.map(({ path, current, wanted, conflict }) => ({
     ...diffBetween(session, path, current ?? null, wanted),
     conflict,
   }));
-  return { preview: { ...summary, files }, position, restorations, isRedo };
+  return { preview: { ...summary, files }, position, restorations, folders: foldersMade(session, changes), isRedo };
+}
+
+function foldersMade({ project }: Session, changes: Stored<"file.changed">[]): string[] {
+  const all = changes.flatMap(({ path, folders = 0 }) =>
+    Array.from({ length: folders }, (_, up) => resolve(project.root, path, "../".repeat(up + 1))),
+  );
+  return [...new Set(all)].sort((a, b) => b.length - a.length);
+}
+
+function removeIfEmpty(folder: string): void {
+  try {
+    if (realPath(folder) === folder) rmdirSync(folder);
+  } catch {
+    // It holds someone else's files, or is gone already.
+  }
 }
 
 function put(path: string, content: Uint8Array | null, mode?: number): void {
@@ -225,6 +243,7 @@ export function applyRewind(session: Session, plan: RewindPlan, conflicts?: "kee
     { type: "value", key: REDO, value: { stack: next, seq } },
   );
   takeBack.move();
+  plan.folders.forEach(removeIfEmpty);
   // In the result, only files that were left as they are still have a conflict.
   const files = preview.files.map((file, at) => (applies(restorations[at]!) ? { ...file, conflict: undefined } : file));
   return { ...preview, files };
