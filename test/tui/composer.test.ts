@@ -135,3 +135,26 @@ test("Vim keys edit as Vim does", async () => {
     screen.type(ctrl("c"));
   }
 });
+
+test("a shell command's output shows while it runs, and once when it has ended", async () => {
+  await using screen = await openScreen({
+    files: { "wait.sh": "echo early; until [ -e go ]; do sleep 0.02; done; echo late" },
+  });
+  screen.type("!sh wait.sh\r");
+  await screen.see("early");
+  screen.world.write({ go: "" });
+  await screen.see("late");
+  expect((await screen.gone("Esc interrupts")).match(/early/g)).toHaveLength(1);
+});
+
+test("a command that fails returns to the draft only if there is something to correct", async () => {
+  await using screen = await openScreen();
+  screen.type("/");
+  await screen.see("/sessions");
+  screen.type("caveman loud\r");
+  await screen.see("has no level");
+  expect(screen.draft()).toBe("/caveman loud");
+  screen.type(ctrl("c"), "/learning-finish\r");
+  await screen.see("is not on");
+  expect(screen.draft()).toBe("");
+});

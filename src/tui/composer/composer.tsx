@@ -77,7 +77,9 @@ export function Composer() {
     }
     tui.attempt(() =>
       session.send({ ...message, when, literal }).catch((error: unknown) => {
-        tui.draft.restore(message.text, message.images);
+        // A known command without arguments holds nothing to correct, and would be in the way of the next message.
+        const isBare = project.commands.some(({ name, hint }) => message.text.trim() === `/${name}` && !hint);
+        tui.draft.restore(isBare ? "" : message.text, message.images);
         throw error;
       }),
     );

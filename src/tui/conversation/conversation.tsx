@@ -7,6 +7,7 @@ import { bindings, useKeys } from "../keys";
 import { Label } from "../widgets/label";
 import { pageOf, ScrollBox } from "../widgets/scroll";
 import { ItemView, Reasoning, Reply } from "./item";
+import { LiveOutput } from "./tool-call";
 import { Welcome } from "./welcome";
 
 /** Only the end of a session is drawn, and more of it as the user scrolls back, so its length costs nothing. */
@@ -87,6 +88,9 @@ export function Conversation() {
         </Show>
         <Show when={session.view.draft.text.trim() !== ""}>
           <Reply text={session.view.draft.text} streaming />
+        </Show>
+        <Show when={session.view.output}>
+          <LiveOutput text={session.view.output} />
         </Show>
       </ScrollBox>
       <Show when={!following()}>

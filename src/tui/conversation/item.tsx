@@ -65,7 +65,7 @@ function Prompt({ item }: { item: Extract<Item, { kind: "user" }> }) {
         flexBasis={0}
         tone={own ? "text" : "muted"}
         text={[
-          !own && [`${item.from}: `, "accent"],
+          !own && !item.text.toLowerCase().startsWith(`${item.from}:`) && [`${item.from}: `, "accent"],
           fold.open() ? item.text : clip(lines.slice(0, limit).join("\n"), FOLDED_PROMPT_CHARS),
           hidden() > 0 && [`\n… ${plural(hidden(), "more line")} (Ctrl+O)`, "muted"],
           item.images.length > 0 && [` [${plural(item.images.length, "image")}]`, "info"],

@@ -1,3 +1,4 @@
+import type { JSX } from "@opentui/solid";
 import { createMemo, Match, Show, Switch, untrack } from "solid-js";
 import { describeCall } from "../../client/calls";
 import { argumentsOf, clip, plural } from "../../client/text";
@@ -41,6 +42,25 @@ async function wholeOutput({ client, session }: Tui, { callId, display }: ToolIt
   return raw ? raw.text + (raw.next === null ? "" : `\n… the rest is in ${file}`) : session.wholeResult(callId);
 }
 
+const Indented = (props: { children: JSX.Element }) => {
+  const { colors } = useTui();
+  return (
+    <box border={["left"]} borderColor={colors().border} paddingLeft={1} marginLeft={2} flexShrink={0}>
+      {props.children}
+    </box>
+  );
+};
+
+/** The last screenful of what the user's own command has printed so far. */
+export function LiveOutput(props: { text: string }) {
+  const { size } = useTui();
+  return (
+    <Indented>
+      <Label text={outputLines(props.text).slice(-size().height).join("\n")} tone="muted" />
+    </Indented>
+  );
+}
+
 function Output(props: { call: ToolItem; open: boolean }) {
   const tui = useTui();
   const [whole] = createLoad(() =>
@@ -60,7 +80,6 @@ function Output(props: { call: ToolItem; open: boolean }) {
 }
 
 export function ToolCall(props: { call: ToolItem }) {
-  const { colors } = useTui();
   const fold = createFold();
   const about = createMemo(() => describeCall(props.call));
   const display = () => props.call.display;
@@ -93,9 +112,9 @@ export function ToolCall(props: { call: ToolItem }) {
       <Show when={props.call.text.trim() !== "" && (fold.open() || !about().quiet)}>
         <Switch
           fallback={
-            <box border={["left"]} borderColor={colors().border} paddingLeft={1} marginLeft={2} flexShrink={0}>
+            <Indented>
               <Output call={props.call} open={fold.open()} />
-            </box>
+            </Indented>
           }
         >
           <Match when={files()}>
