@@ -11,8 +11,10 @@ export async function runTuiOn(
   watchConnection?: TuiOptions["watchConnection"],
 ): Promise<number> {
   const session = await sessionToContinue(client, flags);
+  const config = sessionConfigOf(flags);
+  await client.call("session.checkConfig", config);
   const { runTui } = await import("../tui/run");
-  const last = await runTui(client, { env, session, config: sessionConfigOf(flags), signal, watchConnection });
+  const last = await runTui(client, { env, session, config, signal, watchConnection });
   if (last) print(`Go on with: ${command} --session ${last}`);
   return 0;
 }

@@ -1,7 +1,6 @@
 import type { JSX } from "@opentui/solid";
 import { PandoError } from "../protocol/errors";
 import type { CommandInfo } from "../protocol/methods/commands";
-import type { PermissionMode } from "../protocol/session";
 import type { Tui } from "./context";
 import { Connect } from "./dialogs/connect";
 import { CopyPicker } from "./dialogs/copy";
@@ -41,9 +40,6 @@ const shows = (name: string, description: string, dialog: () => JSX.Element, mor
   ...more,
 });
 
-/** `max` is left out, so that a stray key never turns every safeguard off. */
-const NEXT_MODE: Record<PermissionMode, PermissionMode> = { ask: "limited", limited: "plan", plan: "ask", max: "ask" };
-
 const toggles = (name: "vim" | "mouse" | "sidebar", description: string): Action => ({
   name,
   description,
@@ -73,7 +69,7 @@ export const ACTIONS: Action[] = [
     name: "mode",
     description: "Switch between ask, limited and plan",
     key: "shift+tab",
-    run: ({ session }) => session.configure({ mode: NEXT_MODE[session.config.mode ?? "ask"] }),
+    run: ({ session }) => session.nextMode(),
   },
   shows("persona", "Choose a persona", Personas),
   shows("copy", "Copy the last reply or a code block", CopyPicker, { key: "ctrl+y" }),

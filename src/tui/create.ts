@@ -35,10 +35,9 @@ function createColors({ renderer, env, project }: Host): Pick<Tui, "colors" | "m
 
 export function createTui(host: Host): Tui {
   const { client, renderer, env, project, config = {} } = host;
-  const session = new OpenSession(client, () => ({
-    mode: config.mode ?? project.info.interactiveMode,
-    limits: config.limits ?? {},
-  }));
+  const usualMode = () => project.info.interactiveMode;
+  const rights = () => ({ mode: config.mode ?? usualMode(), limits: config.limits ?? {} });
+  const session = new OpenSession(client, rights, usualMode);
   const [dialogs, setDialogs] = createSignal<(() => JSX.Element)[]>([]);
   const [expanded, setExpanded] = createSignal(false);
   const [notice, setNotice] = createSignal<Notice>();

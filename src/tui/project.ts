@@ -9,7 +9,10 @@ interface Facts {
   settings: Settings["tui"];
   /** The model that the settings name, if they do. */
   model?: string;
+  defaultModes: Mode[];
 }
+
+type Mode = { name: string; value: string };
 
 async function factsOf(client: Client): Promise<Facts> {
   const [info, { entries }] = await Promise.all([
@@ -18,7 +21,10 @@ async function factsOf(client: Client): Promise<Facts> {
   ]);
   const own = entries.filter(({ section }) => section === "tui").map(({ path, value }) => [path[1], value]);
   const model = entries.find(({ key }) => key === "agents.coder.model")?.value as string | undefined;
-  return { info, settings: Object.fromEntries(own) as Settings["tui"], model };
+  const defaultModes = entries
+    .filter(({ path, value }) => path[1] === "defaultMode" && value && value !== "off")
+    .map(({ section, value }) => ({ name: section, value: String(value) }));
+  return { info, settings: Object.fromEntries(own) as Settings["tui"], model, defaultModes };
 }
 
 /** What the screens need to know of the project, kept so that they can read it without waiting. */
@@ -48,6 +54,11 @@ export class ProjectState {
   /** The model of a session that names none, once that is known. */
   get model(): string | undefined {
     return this.facts[0]().model;
+  }
+
+  /** The modes, such as caveman, that a new session starts in. */
+  get defaultModes(): Mode[] {
+    return this.facts[0]().defaultModes;
   }
 
   /** The engine's slash commands, as of the last `loadCommands`. */

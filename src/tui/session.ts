@@ -2,11 +2,15 @@ import { createSignal, untrack } from "solid-js";
 import type { Client } from "../client/client";
 import { isBusy } from "../client/state";
 import { applyUpdate, emptyView, type View } from "../client/view";
+import { PandoError } from "../protocol/errors";
 import type { Params } from "../protocol/methods";
-import type { SessionConfig } from "../protocol/session";
+import type { PermissionMode, SessionConfig } from "../protocol/session";
 
 const REDRAW_MS = 33;
 const END_CHARS = 1200;
+
+/** `max` is left out, so that a stray key never turns every safeguard off. */
+const NEXT_MODE: Record<PermissionMode, PermissionMode> = { ask: "limited", limited: "plan", plan: "ask", max: "ask" };
 
 interface Shown {
   id?: string;
@@ -44,6 +48,7 @@ export class OpenSession implements Disposable {
   constructor(
     private readonly client: Client,
     private readonly rights: () => SessionConfig,
+    private readonly usualMode: () => PermissionMode,
   ) {}
 
   get id(): string | undefined {
@@ -87,9 +92,17 @@ export class OpenSession implements Disposable {
   }
 
   configure(config: SessionConfig): Promise<void> {
-    return this.inOrder(async () => {
-      this.waiting[1]((earlier) => ({ ...earlier, ...given(config) }));
-      if (this.id && (this.busy || this.adopted.has(this.id))) await this.store();
+    return this.inOrder(() => this.choose(config));
+  }
+
+  /** Goes on to the next permission mode. Where a managed setting fixes the mode, that is `plan` and back. */
+  nextMode(): Promise<void> {
+    return this.inOrder(() => {
+      const { mode = "ask" } = this.config;
+      return this.choose({ mode: NEXT_MODE[mode] }).catch((error: unknown) => {
+        if (!(error instanceof PandoError && error.code === "locked")) throw error;
+        return this.choose({ mode: mode === "plan" ? this.usualMode() : "plan" });
+      });
     });
   }
 
@@ -123,6 +136,12 @@ export class OpenSession implements Disposable {
     const result = this.steps.then(step);
     this.steps = result.catch(() => {});
     return result;
+  }
+
+  private async choose(config: SessionConfig): Promise<void> {
+    await this.client.call("session.checkConfig", config);
+    this.waiting[1]((earlier) => ({ ...earlier, ...given(config) }));
+    if (this.id && (this.busy || this.adopted.has(this.id))) await this.store();
   }
 
   private async store(): Promise<string> {

@@ -29,14 +29,21 @@ export function StatusLine() {
   const changed = createMemo(
     () => `${session.view.status} ${session.view.items.slice(-5).findLast((item) => item.kind === "notice")?.seq}`,
   );
-  const [modes] = createLoad(() => (changed(), id() ? client.call("session.modes", { session: id()! }) : undefined));
+  const [modes] = createLoad(() => {
+    changed();
+    const usual = project.defaultModes;
+    return id() ? client.call("session.modes", { session: id()! }) : Promise.resolve(usual);
+  });
   const left = () => {
     const { mode = "ask", model = project.model, effort, persona } = session.config;
     const goal = session.view.values.goal as Goal | undefined;
     return joined([
       [mode, MODE_TONES[mode], "bold"],
       goal?.status === "running" && [`goal ${goal.iteration}/${goal.maxIterations}`, "accent"],
-      ...(modes() ?? []).map(({ name }): Span => [name, "accent"]),
+      ...(modes() ?? []).map(({ name, value }): Span => [
+        /^(lite|ultra|wenyan)$/.test(value) ? `${name} ${value}` : name,
+        "accent",
+      ]),
       model !== undefined && [size().width < 100 ? model.replace(/^[^.]+\.(?=.{12})/, "") : model, "text"],
       effort && [effort, "muted"],
       persona !== undefined && persona !== "none" && [persona, "muted"],

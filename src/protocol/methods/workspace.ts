@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import type { FileDiff } from "../display";
 import type { Usage } from "../parts";
+import { SessionConfig } from "../session";
 import { returns } from "./method";
 
 const upTo = (most: number, usual: number) =>
@@ -100,6 +101,12 @@ const settingAddress = {
 };
 
 export const workspaceMethods = {
+  "session.checkConfig": {
+    description: "Fail as session.create would if a managed setting forbids one of these choices, but store nothing",
+    params: SessionConfig,
+    result: returns<void>(),
+    readOnly: true,
+  },
   "settings.describe": {
     description: "Every setting with its type, default, masked value and source, for drawing a form",
     params: v.object({}),

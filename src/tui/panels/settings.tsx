@@ -70,7 +70,7 @@ export function SettingsPanel() {
     };
     const row = (item: Group | SettingEntry): Row =>
       "open" in item
-        ? { label: item.title.padEnd(20), detail: item.description }
+        ? { label: item.title.padEnd(20), detail: item.description === item.title ? undefined : item.description }
         : { label: item.key, aside: [valueOf(item)] };
     return (
       <Picker

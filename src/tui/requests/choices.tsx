@@ -10,8 +10,10 @@ export const Armed = createContext<Accessor<boolean>>(() => false);
 
 interface ChoicesProps {
   options: { label: string; detail?: string; pick(): void }[];
-  /** A last choice that is answered in the user's own words. */
-  written: { label: string; placeholder: string; submit(text: string): void };
+  /** A choice after those, which is answered in the user's own words. */
+  written?: { label: string; placeholder: string; submit(text: string): void };
+  /** Choices that are not always on offer. They come last, so that the others keep their numbers. */
+  extra?: ChoicesProps["options"];
 }
 
 /** Numbered answers, picked by number, by arrows and Enter, or by a click. */
@@ -22,7 +24,8 @@ export function Choices(props: ChoicesProps) {
   const [writing, setWriting] = createSignal(!props.options.length);
   const rows = (): ChoicesProps["options"] => [
     ...props.options,
-    { label: props.written.label, pick: () => setWriting(true) },
+    ...(props.written ? [{ label: props.written.label, pick: () => setWriting(true) }] : []),
+    ...(props.extra ?? []),
   ];
   const cursor = createCursor(() => rows().length);
   const pick = (at: number) => (cursor.set(at), rows()[at]!.pick());
@@ -70,7 +73,7 @@ export function Choices(props: ChoicesProps) {
       </Index>
       <Show when={writing()}>
         <InFront.Provider value={() => inFront() && armed()}>
-          <Field placeholder={props.written.placeholder} onSubmit={(text) => props.written.submit(text.trim())} />
+          <Field placeholder={props.written?.placeholder} onSubmit={(text) => props.written?.submit(text.trim())} />
         </InFront.Provider>
       </Show>
     </box>

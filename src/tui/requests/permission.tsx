@@ -9,7 +9,7 @@ import { Choices } from "./choices";
 import type { RequestProps } from "./request";
 
 export function Permission({ request, answer }: RequestProps<"permission">) {
-  const { size } = useTui();
+  const { size, session, attempt } = useTui();
   const { tool, from, reason, rules, diffs = [] } = request;
   // Even before a line break a carriage return is part of the command, so each one shows.
   const subject = request.subject.replaceAll("\r", "␍");
@@ -29,13 +29,26 @@ export function Permission({ request, answer }: RequestProps<"permission">) {
       : []),
     { label: "No", pick: () => answer({ kind: "refuse" }) },
   ];
+  // The user asked for it, so there is nobody to give a reason to.
+  const isRewind = tool === "undo" || tool === "redo";
+  const written = {
+    label: "No, and say why",
+    placeholder: "What should it do instead?",
+    submit: (text: string) => answer({ kind: "refuse", reason: text || undefined }),
+  };
+  const stopAsking = {
+    label: "Yes, and switch to limited",
+    detail: "edits and sandboxed commands go unasked",
+    pick: () => attempt(() => session.configure({ mode: "limited" }).then(() => answer({ kind: "allow" }))),
+  };
+  const isPlainEdit = session.config.mode === "ask" && diffs.length > 0 && rules.length > 0 && !from;
   return (
     <>
       <Label
         text={[
           from && `${from}: `,
-          [`${verbOf(tool).replace(/^undo$/, "Restore")}?`, "accent", "bold"],
-          [`  Asking because ${reason}.`, "muted"],
+          [`${isRewind ? "Restore" : verbOf(tool)}?`, "accent", "bold"],
+          [`  ${isRewind ? reason.replace(/^it/, "It") : `Asking because ${reason}`}.`, "muted"],
         ]}
         maxHeight={size().height < 16 ? 1 : 2}
       />
@@ -48,14 +61,7 @@ export function Permission({ request, answer }: RequestProps<"permission">) {
           <Label text={`"Always" saves: ${rules.join(", ")}`} tone="muted" marginTop={1} />
         </Show>
       </Scroll>
-      <Choices
-        options={options}
-        written={{
-          label: "No, and say why",
-          placeholder: "What should it do instead?",
-          submit: (text) => answer({ kind: "refuse", reason: text || undefined }),
-        }}
-      />
+      <Choices options={options} written={isRewind ? undefined : written} extra={isPlainEdit ? [stopAsking] : []} />
     </>
   );
 }

@@ -1,0 +1,54 @@
+import { expect, test } from "bun:test";
+import { binary } from "../support/binary";
+import { until, World } from "../support/world";
+import { KEY, openScreen } from "./screen";
+
+async function lockMode(world) {
+  world.write({ "../managed.toml": '[Permissions]\nMode = "limited"' });
+  world.env.PANDO_MANAGED_CONFIG = world.path("../managed.toml");
+}
+
+test("the status line shows a default mode before the first message, and each change of level", async () => {
+  await using screen = await openScreen({ settings: '[Caveman]\nDefaultMode = "lite"' });
+  await screen.see("ask · caveman lite · local.mock");
+  screen.type("/caveman ultra\r");
+  await screen.see("ask · caveman ultra · local.mock");
+  screen.type("/caveman-finish\r");
+  await screen.see("ask · local.mock");
+});
+
+test("a locked permission mode is refused when it is chosen, and Shift+Tab goes to plan and back", async () => {
+  await using screen = await openScreen({ before: lockMode });
+  screen.type(KEY.shiftTab);
+  await screen.see("plan · local.mock");
+  screen.type(KEY.shiftTab);
+  await screen.see("limited · local.mock");
+  screen.type("/permissions\r");
+  await screen.see("❯ limited");
+  screen.type(KEY.down, KEY.enter);
+  await screen.see("is managed by");
+  screen.tui.closeAll();
+  screen.world.model.play([{ text: "Heard" }]);
+  expect(await screen.say("hello", "Heard")).toContain("limited · local.mock");
+});
+
+test("a flag against a locked setting is refused before the interface opens", async () => {
+  await using world = new World();
+  await lockMode(world);
+  let output = "";
+  const data = (_, bytes) => (output += Buffer.from(bytes));
+  await using child = Bun.spawn([binary(), "--yolo"], { cwd: world.root, env: world.env, terminal: { data } });
+  await until("the refusal", () => output.includes("is managed by"));
+  expect(await child.exited).not.toBe(0);
+});
+
+test("the answer to one edit can end the asking about the next", async () => {
+  await using screen = await openScreen();
+  const write = (file_path) => ({ calls: [["write", { file_path, content: "x\n" }]] });
+  screen.world.model.play([write("one"), write("two"), { text: "Both written" }]);
+  screen.type("go\r");
+  await screen.see(/❯ 1. Yes[^]*3. No[^]*5. Yes, and switch to limited/);
+  screen.type("5");
+  expect(await screen.see("Both written")).toContain("limited · local.mock");
+  expect(["one", "two"].every(screen.world.exists)).toBe(true);
+});
