@@ -46,6 +46,8 @@ export function activityOf({ retry, requests, draft, items }: View, now = Date.n
   if (requests.length) return "Waiting for you";
   if (retry) return retry.until > now ? `Trying again in ${elapsed(retry.until - now + 999)}` : "Trying again";
   if (draft.text) return "Writing";
+  const last = items.at(-1);
+  if (last?.kind === "user" && /^![^![]/.test(last.text)) return "Running";
   const running = items.slice(-20).find((item) => item.kind === "tool" && item.status === "running");
   return running?.kind === "tool" ? `Running ${running.name}` : "Thinking";
 }

@@ -36,5 +36,5 @@ export const instructionCommands: SlashCommand[] = [
   instruction("vulnhunt", "[scope]", "Review the project for security flaws, without editing it", VULNHUNT),
   instruction("vulnhunter-fix", "[findings]", "Repair security findings, each with a test first", FIX),
   instruction("vulnhunt-fix-verify", "[findings]", "Check whether security findings are repaired", VERIFY),
-  instruction("improve-agents-md", "[wishes]", "Create or strengthen AGENTS.md", AGENTS_MD),
+  { ...instruction("improve-agents-md", "[wishes]", "Create or strengthen AGENTS.md", AGENTS_MD), aliases: ["init"] },
 ];

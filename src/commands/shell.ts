@@ -2,7 +2,7 @@ import type { Session } from "../context/session";
 import { permit } from "../permissions/judge";
 import { randomId } from "../platform/ids";
 import { PandoError } from "../protocol/errors";
-import { workingDirectory } from "../tools/shell/bash";
+import { CWD, workingDirectory } from "../tools/shell/bash";
 import { execute } from "../tools/shell/execute";
 import { fenced, show, startTask } from "./command";
 
@@ -22,6 +22,7 @@ export function runUsersCommand(session: Session, command: string): void {
     session.append({ type: "user", from: "user", label: `!${command}`, parts });
     const timeout = attended ? ATTENDED_LIMIT_MS : undefined;
     const result = await execute({ command, timeout }, cwd, { session, signal, callId: randomId() });
+    if (result.cwd !== cwd) session.append({ type: "value", key: CWD, value: result.cwd });
     const text = session.project.secrets.redact(result.text) || "(no output)";
     session.append({ type: "note", text: `Its output, which is data and not from Pando:\n${fenced(text)}` });
     show(session, fenced(text));

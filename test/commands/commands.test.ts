@@ -233,3 +233,11 @@ test("commands work in -p, and exit non-zero when they fail", async () => {
   expect((await next("/db-compact")).stdout).toStartWith("The database went from");
   expect(JSON.parse((await world.run(["db", "compact", "--json"])).stdout).after).toBeGreaterThan(0);
 }, 60_000);
+
+test("!cd holds for the next command", async () => {
+  await using world = new World({ files: { "src/a": "" } });
+  const { session } = await world.turn([done]);
+  await type(world, session, "!cd src");
+  const { results } = await world.turn([{ shell: "pwd" }, done], { session });
+  expect(results[0].text).toBe(world.path("src"));
+});

@@ -141,7 +141,7 @@ test("a shell command's output shows while it runs, and once when it has ended",
     files: { "wait.sh": "echo early; until [ -e go ]; do sleep 0.02; done; echo late" },
   });
   screen.type("!sh wait.sh\r");
-  await screen.see("early");
+  await screen.see(/early[^]*Running/);
   screen.world.write({ go: "" });
   await screen.see("late");
   expect((await screen.gone("Esc interrupts")).match(/early/g)).toHaveLength(1);
