@@ -1,6 +1,8 @@
 import type { JSX } from "@opentui/solid";
 import { PandoError } from "../protocol/errors";
 import type { CommandInfo } from "../protocol/methods/commands";
+import { EFFORTS, PERMISSION_MODES } from "../protocol/session";
+import { THEMES } from "../protocol/settings/tui";
 import type { Tui } from "./context";
 import { Connect } from "./dialogs/connect";
 import { CopyPicker } from "./dialogs/copy";
@@ -30,6 +32,8 @@ export interface Action {
   key?: string;
   /** Its optional argument. Without a hint it takes none. */
   hint?: string;
+  /** What the argument can be, for completion. */
+  options?: string[];
   run(tui: Tui, argument: string): unknown;
 }
 
@@ -38,6 +42,23 @@ const shows = (name: string, description: string, dialog: () => JSX.Element, mor
   description,
   run: (tui) => tui.open(dialog),
   ...more,
+});
+
+/** Opens a menu, unless the choice is given as the argument. */
+const chooses = <T extends string>(
+  action: Action,
+  options: readonly T[],
+  choose: (tui: Tui, choice: T) => unknown,
+): Action => ({
+  ...action,
+  hint: "[choice]",
+  options: [...options],
+  run(tui, argument) {
+    if (!argument) return action.run(tui, "");
+    const choice = options.find((option) => option === argument.toLowerCase());
+    if (!choice) throw new PandoError("usage", `/${action.name} takes one of ${options.join(", ")}.`);
+    return choose(tui, choice);
+  },
 });
 
 const toggles = (name: "vim" | "mouse" | "sidebar", description: string): Action => ({
@@ -63,8 +84,12 @@ export const ACTIONS: Action[] = [
   shows("rewind", "Go back to before an earlier message", Rewind),
   shows("settings", "Change any setting", SettingsPanel, { aliases: ["config"] }),
   shows("connect", "Connect a provider", Connect, { aliases: ["login"] }),
-  shows("effort", "Choose how hard the model thinks", Efforts),
-  shows("permissions", "Choose what may happen unasked", Permissions),
+  chooses(shows("effort", "Choose how hard the model thinks", Efforts), EFFORTS, ({ session }, effort) =>
+    session.configure({ effort }),
+  ),
+  chooses(shows("permissions", "Choose what may happen unasked", Permissions), PERMISSION_MODES, ({ session }, mode) =>
+    session.configure({ mode }),
+  ),
   {
     name: "mode",
     description: "Switch between ask, limited and plan",
@@ -106,7 +131,9 @@ export const ACTIONS: Action[] = [
   shows("tasks", "Sub-agents, their output and how they were routed", Orchestrator, { aliases: ["orchestrator"] }),
   shows("projects", "Projects and their warm instances", Projects),
   shows("trust", "Review and trust this project's settings", Trust),
-  shows("theme", "Choose light or dark colours", Themes),
+  chooses(shows("theme", "Choose light or dark colours", Themes), THEMES, (tui, theme) =>
+    saveSetting(tui, ["tui", "theme"], theme),
+  ),
   toggles("vim", "Turn Vim keys on or off"),
   toggles("mouse", "Leave the mouse to the terminal, or take it back"),
   toggles("sidebar", "Show or hide the sidebar of wide windows"),

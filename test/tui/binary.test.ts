@@ -117,3 +117,15 @@ plainTest(
     expect(output).not.toContain("\x1b[3J");
   },
 );
+
+test("a joined emoji is one character to the caret under tmux too", async () => {
+  await using world = new World();
+  using tmux = new Tmux(world);
+  const requests = world.model.play([{ text: "Heard" }]);
+  await tmux.see("shell>");
+  tmux.keys("$PANDO", "Enter");
+  await tmux.see("Ask anything");
+  tmux.keys("日👨‍👩‍👧本👨‍👩‍👧語👨‍👩‍👧e\u0301", "BSpace", "BSpace", "Left", "Left", "x", "Left", "Left", "Left", "DC", "Enter");
+  await tmux.see("Heard");
+  expect(requests[0].body).toContain("日本x👨‍👩‍👧語\\n");
+});

@@ -52,3 +52,13 @@ test("the answer to one edit can end the asking about the next", async () => {
   expect(await screen.see("Both written")).toContain("limited · local.mock");
   expect(["one", "two"].every(screen.world.exists)).toBe(true);
 });
+
+test("a menu's choice can be given as an argument, and a stray argument is named", async () => {
+  await using screen = await openScreen();
+  screen.type("/effort High\r", "/permissions plan\r");
+  await screen.see("plan · local.mock · high");
+  screen.type("/effort huge\r");
+  await screen.see("/effort takes one of none");
+  screen.type("/status now\r");
+  await screen.see("/status takes no arguments");
+});

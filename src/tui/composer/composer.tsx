@@ -1,6 +1,7 @@
 import type { PasteEvent, TextareaRenderable } from "@opentui/core";
 import { createSignal, Show, useContext } from "solid-js";
 import { completionAt } from "../../client/completion";
+import { PandoError } from "../../protocol/errors";
 import type { ImagePart } from "../../protocol/parts";
 import { findAction } from "../actions";
 import { readClipboard } from "../clipboard";
@@ -8,7 +9,7 @@ import { useTui } from "../context";
 import { bindings, InFront, typedBy, useKeys } from "../keys";
 import { MODE_TONES } from "../status-line";
 import { takeBack } from "../turn";
-import { caretOf, pastedText, replaceRange, TextArea } from "../widgets/input";
+import { caretOf, pastedText, replaceRange, stepOverCluster, TextArea } from "../widgets/input";
 import { Label } from "../widgets/label";
 import { List } from "../widgets/list";
 import { History } from "./history";
@@ -75,14 +76,19 @@ export function Composer() {
       setImages(message.images);
       return tui.attempt(() => action.run(tui, message.text.replace(/^\S+/, "").trim()));
     }
-    tui.attempt(() =>
-      session.send({ ...message, when, literal }).catch((error: unknown) => {
-        // A known command without arguments holds nothing to correct, and would be in the way of the next message.
-        const isBare = project.commands.some(({ name, hint }) => message.text.trim() === `/${name}` && !hint);
-        tui.draft.restore(isBare ? "" : message.text, message.images);
-        throw error;
-      }),
-    );
+    tui.attempt(() => session.send({ ...message, when, literal }).catch((error: unknown) => refused(message, error)));
+  }
+
+  /** Gives a message that the engine did not take back to the user, and throws the reason. */
+  async function refused(message: { text: string; images: ImagePart[] }, error: unknown): Promise<never> {
+    const word = /^\S*/.exec(message.text)![0];
+    const command = () => project.commands.find(({ name }) => word === `/${name}`);
+    // A known command without arguments holds nothing to correct, and would be in the way of the next message.
+    tui.draft.restore(command()?.hint === "" && message.text.trim() === word ? "" : message.text, message.images);
+    // The engine knows nothing of the screen's own commands.
+    if (!(error instanceof PandoError && error.code === "usage") || !findAction(word)) throw error;
+    await project.loadCommands();
+    throw command() ? error : new PandoError("usage", `${word} takes no arguments.`);
   }
 
   function complete({ text: replacement }: Suggestion): void {
@@ -138,7 +144,13 @@ export function Composer() {
     tab: () => session.stoppable && !session.view.requests.length && send("followup"),
     up: () => recall(1),
     down: () => recall(-1),
-    backspace: () => area.cursorOffset === 0 && images().length > 0 && setImages(images().slice(0, -1)),
+    left: () => stepOverCluster(area, -1, "move"),
+    right: () => stepOverCluster(area, 1, "move"),
+    delete: () => stepOverCluster(area, 1, "delete"),
+    backspace: () =>
+      area.cursorOffset === 0
+        ? images().length > 0 && setImages(images().slice(0, -1))
+        : stepOverCluster(area, -1, "delete"),
     "ctrl+c": () => (area.plainText !== "" || images().length > 0) && clear(),
     "ctrl+v": () =>
       tui.attempt(async () => {

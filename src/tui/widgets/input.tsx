@@ -58,6 +58,24 @@ export function replaceRange(area: TextareaRenderable, start: number, end: numbe
   moveCaret(area, start + text.length);
 }
 
+let graphemes: Intl.Segmenter | undefined;
+
+/**
+ * Moves over or deletes the character beside the caret if it has several code points, and says whether it did. Left to
+ * itself the editor splits a joined emoji wherever the terminal measures by code point, as tmux does.
+ */
+export function stepOverCluster(area: TextareaRenderable, by: 1 | -1, action: "move" | "delete"): boolean {
+  const text = area.plainText;
+  if (area.hasSelection() || !/[^\0-\u02ff]/.test(text)) return false;
+  const caret = caretOf(area);
+  const found = (graphemes ??= new Intl.Segmenter()).segment(text).containing(by > 0 ? caret : caret - 1);
+  if (!found || Array.from(found.segment).length < 2) return false;
+  const [start, end] = [found.index, found.index + found.segment.length];
+  if (action === "delete") replaceRange(area, start, end, "");
+  else moveCaret(area, by > 0 ? end : start);
+  return true;
+}
+
 interface FieldProps {
   placeholder?: string;
   initial?: string;
