@@ -129,3 +129,18 @@ test("a joined emoji is one character to the caret under tmux too", async () => 
   await tmux.see("Heard");
   expect(requests[0].body).toContain("日本x👨‍👩‍👧語\\n");
 });
+
+test("a code block is copied over SSH in a tmux with default settings", async () => {
+  await using world = new World({ env: { SSH_TTY: "/dev/pts/9" } });
+  using tmux = new Tmux(world);
+  const command = `run ${"--flag ".repeat(30)}end`;
+  world.model.play([{ text: `\`\`\`sh\n${command}\n\`\`\`` }]);
+  await tmux.see("shell>");
+  tmux.keys("$PANDO", "Enter", "how");
+  await tmux.see("› how");
+  tmux.keys("Enter");
+  await tmux.see(/--flag[^]*Ask anything/);
+  tmux.keys("C-y", "Down", "Enter");
+  await tmux.see("Copied to tmux");
+  expect(tmux.run("show-buffer")).toBe(command);
+});
