@@ -1,21 +1,22 @@
 import type { EventOf } from "../protocol/events";
 import { conversation } from "./conversation";
 import { projectInstructions } from "./instructions";
+import type { Project } from "./project";
 import type { Session } from "./session";
 
 const PLAN_MODE =
   "Plan mode: nothing can be changed and only read-only commands run. Investigate, then reply with a plan for the user to approve.";
 
-function today(): string {
-  const now = new Date();
-  return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
-}
+/** Asked of SQLite, because JavaScript's local time loads 2 MB of time-zone data. */
+const today = ({ store }: Project): string =>
+  store.db.query<{ day: string }, [number]>("SELECT date(?, 'unixepoch', 'localtime') AS day").get(Date.now() / 1000)!
+    .day;
 
 /** Appends a note for each standing fact that the model has not been told as it is now. */
 export async function updateStandingNotes(session: Session): Promise<void> {
   const { project } = session;
   const wanted: Record<string, string | undefined> = {
-    environment: `Project: ${project.root} (${process.platform}). Today is ${today()}.`,
+    environment: `Project: ${project.root} (${process.platform}). Today is ${today(project)}.`,
     instructions: await projectInstructions(project),
     "plan mode": session.mode === "plan" ? PLAN_MODE : undefined,
   };
