@@ -31,6 +31,10 @@ export function costText({ cost, unpriced }: Pick<SessionState, "cost" | "unpric
   return `$${cost.toFixed(cost < 0.1 ? 3 : 2)}${unpriced ? "+" : ""}`;
 }
 
+/** The cost for a status line, where it stands without a heading. Empty until something has been spent. */
+export const costFigure = (totals: Pick<SessionState, "cost" | "unpriced">): string =>
+  costText(totals) || (totals.unpriced ? "cost unknown" : "");
+
 /** How full the context is, from 0 to 1, if the model's window is known. */
 export const contextShare = ({ contextTokens, contextWindow }: SessionState): number | undefined =>
   contextWindow ? Math.min(1, contextTokens / contextWindow) : undefined;

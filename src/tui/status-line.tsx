@@ -1,5 +1,5 @@
 import { createMemo } from "solid-js";
-import { cacheShare, compactNumber, contextShare, costText, percent } from "../client/figures";
+import { cacheShare, compactNumber, contextShare, costFigure, percent } from "../client/figures";
 import type { SessionState } from "../client/state";
 import type { Goal } from "../protocol/methods/commands";
 import { useTui } from "./context";
@@ -53,7 +53,7 @@ export function StatusLine() {
     const { view } = session;
     const figures: (Span | false)[] = [
       contextGauge(view),
-      [costText(view), "muted"],
+      [costFigure(view), "muted"],
       view.usage.cacheRead > 0 && [`cache ${percent(cacheShare(view))}`, "muted"],
       view.tokensSaved > 0 && [`saved ${compactNumber(view.tokensSaved)}`, "muted"],
     ];

@@ -37,7 +37,7 @@ test("shows reasoning, calls, diffs, output and figures, folded until asked", as
   expect(frame).toMatch(/✓ Read src\/sum.js {2}1 line/);
   expect(frame).toMatch(/1 - exports.sum = \(a, b\) => a - b;\s+1 \+ exports.sum = \(a, b\) => a \+ b;/);
   expect(frame).toMatch(/24 more lines[^]*130/);
-  expect(frame).toMatch(/max · local.mock.*25% · cache \d+%/);
+  expect(frame).toMatch(/max · local.mock.*25% · cost unknown · cache \d+%/);
   screen.type(ctrl("o"));
   await screen.see("│ 101");
 });

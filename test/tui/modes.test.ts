@@ -62,3 +62,9 @@ test("a menu's choice can be given as an argument, and a stray argument is named
   screen.type("/status now\r");
   await screen.see("/status takes no arguments");
 });
+
+test("the cost of a model without a price is unknown, not zero or left out", async () => {
+  await using screen = await openScreen();
+  screen.world.model.play([{ text: "Heard" }]);
+  expect(await screen.say("hello", "Heard")).toContain("cost unknown");
+});

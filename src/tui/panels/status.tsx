@@ -15,7 +15,7 @@ function spending(totals: Pick<SessionState, "usage" | "cost" | "unpriced" | "to
       `${compactNumber(promptTokens(usage))} sent (${percent(cacheShare(totals))} from the cache), ${compactNumber(usage.output)} received`,
     ],
     ["Saved", `${compactNumber(tokensSaved)} tokens, by output filters`],
-    ["Cost", costText(totals) || (unpriced ? "not known" : "$0")],
+    ["Cost", costText(totals) || (unpriced ? "unknown" : "$0")],
   ];
 }
 
