@@ -1,3 +1,5 @@
+import { LONGEST_TIMER_MS } from "../platform/async";
+
 /** Ends connections that have had no request and no open stream for `idleMs`: their clients have gone without saying so. */
 export class IdleWatch {
   private readonly connections = new Map<string, { holds: number; timer: Timer }>();
@@ -13,7 +15,7 @@ export class IdleWatch {
     if (!this.idleMs) return () => {};
     const connection = this.connections.get(id) ?? {
       holds: 0,
-      timer: setTimeout(() => this.expire(id), Math.min(this.idleMs, 2 ** 31 - 1)),
+      timer: setTimeout(() => this.expire(id), Math.min(this.idleMs, LONGEST_TIMER_MS)),
     };
     this.connections.set(id, connection);
     connection.holds++;

@@ -1,10 +1,10 @@
 import { mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { plural } from "../client/text";
 import type { Project } from "../context/project";
 import { BUILT_INS } from "../filter/builtins";
 import { runInlineTests } from "../filter/inline-tests";
 import { filterLibrary, OutputFilter } from "../filter/output-filter";
-import { plural } from "../filter/stage";
 import { readText, statOf } from "../platform/files";
 import { randomId } from "../platform/ids";
 import { cacheDirectory, type Env, homeDirectory, isInside, resolvePath, shortPath } from "../platform/paths";

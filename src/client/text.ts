@@ -17,6 +17,22 @@ export const oneLine = (text: string, limit: number): string =>
 
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
+/** A code block whose fence is longer than any run of backticks inside it. */
+export function fenced(text: string, language = ""): string {
+  const longest = (text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}${language}\n${text.replace(/\n$/, "")}\n${fence}`;
+}
+
+/** Undefined for text that is not JSON. The shape is the caller's claim, and is not checked. */
+export function parseJson<T>(text: string): T | undefined {
+  try {
+    return JSON.parse(text) as T;
+  } catch {
+    return undefined;
+  }
+}
+
 /** Makes control and direction characters visible, so that text can neither drive a terminal nor hide a part of itself. */
 export const inert = (text: string): string =>
   text.replace(/\r\n/g, "\n").replace(/[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, (char) => {
@@ -26,12 +42,8 @@ export const inert = (text: string): string =>
 
 /** A call's arguments, or none if the model did not write a JSON object. */
 export function argumentsOf(input: string): Record<string, unknown> {
-  try {
-    const value: unknown = JSON.parse(input);
-    return isTable(value) ? value : {};
-  } catch {
-    return {};
-  }
+  const value = parseJson(input);
+  return isTable(value) ? value : {};
 }
 
 /** The argument that says most about a call, on one line. */

@@ -1,12 +1,5 @@
-import { callSubject } from "./text";
+import { callSubject, fenced } from "./text";
 import type { Item, View } from "./view";
-
-/** A code block whose fence is longer than any run of backticks inside it. */
-export function fenced(text: string, language = ""): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = "`".repeat(longest + 1);
-  return `${fence}${language}\n${text.replace(/\n$/, "")}\n${fence}`;
-}
 
 const quoted = (text: string): string => text.trimEnd().replace(/^/gm, "> ");
 

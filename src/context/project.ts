@@ -25,6 +25,8 @@ export interface Project {
   readonly features: readonly Feature[];
   /** The protocol, for code that acts as a front end would. */
   readonly client: Client;
+  /** The name of the long-lived front end that opened it. Unset in a one-shot command. */
+  readonly frontEnd?: string;
   /** Aborts when the project closes. */
   readonly signal: AbortSignal;
 

@@ -1,4 +1,5 @@
 // How Markdown is spelt, for every format. Only what would be misread is escaped, since escapes cost tokens.
+import { fenced } from "../client/text";
 
 const INLINE_MARKUP =
   /\\(?=[!-/:-@[-`{-~]|$)|[*`]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|<(?=[a-zA-Z/!?])|\](?=\()|&(?=#?\w+;)/gu;
@@ -23,12 +24,7 @@ export const heading = (level: number, text: string): string =>
 
 export const quote = (text: string): string => text && text.replace(/^/gm, "> ").replace(/^> $/gm, ">");
 
-/** A fence longer than any that the code holds. */
-export function fence(code: string, language = ""): string {
-  const longest = (code.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const marks = "`".repeat(longest + 1);
-  return `${marks}${language.replace(/[\s`].*/s, "")}\n${code.trimEnd()}\n${marks}`;
-}
+export const fence = (code: string, language = ""): string => fenced(code.trimEnd(), language.replace(/[\s`].*/s, ""));
 
 /** Embedded data and scripts are no addresses. */
 const isAddress = (url: string | undefined): url is string =>
@@ -48,11 +44,11 @@ export function image(description: string | undefined, url?: string): string {
   return isAddress(url) ? `![${label}](${destination(url)})` : label && `![${label}]()`;
 }
 
-/** A piece of a paragraph that is already Markdown. */
 /** Otherwise 10² would read as 102. A link or a mark such as `[1]` or `®` stands apart by itself. */
 export const superscript = (text: string): string =>
   /^[(+−–-]?[\p{L}\p{N}][^\n]*$/u.test(text) ? `<sup>${text}</sup>` : text;
 
+/** A piece of a paragraph that is already Markdown. */
 export interface Span {
   text: string;
   bold?: boolean;

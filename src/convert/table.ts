@@ -9,7 +9,7 @@ export interface Cell {
   rowSpan?: number;
 }
 
-export function checkCells(count: number): void {
+function checkCells(count: number): void {
   if (count > MOST_CELLS) throw tooLarge(`has a table of over ${MOST_CELLS / 1e6} million cells`);
 }
 

@@ -27,7 +27,7 @@ export const parseXml = (xml: string | Uint8Array): XmlElement => Bun.XML.parse(
 
 export const nameOf = ({ name }: XmlElement): string => name.slice(name.indexOf(":") + 1);
 
-export const isElement = (node: string | XmlElement): node is XmlElement => typeof node !== "string" && "name" in node;
+const isElement = (node: string | XmlElement): node is XmlElement => typeof node !== "string" && "name" in node;
 
 export const elements = (parent: Maybe, name?: string): XmlElement[] =>
   parent?.children.filter((node): node is XmlElement => isElement(node) && (!name || nameOf(node) === name)) ?? [];

@@ -28,6 +28,7 @@ export class EngineProject implements Project, AsyncDisposable {
   readonly dataDirectory: string;
   readonly features = FEATURES;
   secrets: Secrets;
+  frontEnd?: string;
   private readonly control = new AbortController();
   readonly signal = this.control.signal;
   private readonly services = new Services<Project>(this);
@@ -106,6 +107,7 @@ export class EngineProject implements Project, AsyncDisposable {
   }
 
   startBackground(frontEnd: string): void {
+    this.frontEnd = frontEnd;
     for (const feature of this.features) {
       Promise.try(() => feature.startBackground?.(this, frontEnd)).catch((error: unknown) =>
         this.log("error", "background work failed", { error: messageOf(error) }),

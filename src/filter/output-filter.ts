@@ -1,4 +1,5 @@
 import { closeSync, openSync, writeFileSync } from "node:fs";
+import { plural } from "../client/text";
 import { messageOf } from "../protocol/errors";
 import { cleanOutput } from "./clean";
 import type { Filter } from "./definition";
@@ -7,7 +8,7 @@ import { GENERAL, type Plan, planFor } from "./plan";
 import { BOUND, type Reduced, Reduction } from "./reduction";
 import { isError } from "./signs";
 import { type FilterHost, needsNoFilter } from "./sources";
-import { isBlank, plural, splitLines, tokensIn } from "./stage";
+import { isBlank, splitLines, tokensIn } from "./stage";
 
 export { filterLibrary } from "./library";
 

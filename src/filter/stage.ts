@@ -31,7 +31,5 @@ export function splitLines(text: string): string[] {
 
 export const joinLines = (lines: string[]): string => (lines.length ? `${lines.join("\n")}\n` : "");
 
-export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
-
 /** A rough figure, since each model has a tokenizer of its own. */
 export const tokensIn = (characters: number): number => Math.round(characters / 4);

@@ -8,7 +8,7 @@ import { PandoError } from "../protocol/errors";
 const MOST_PATH_BYTES = 100;
 
 /** Where sockets live: the second is for a home whose path is too long. Whoever can connect acts as the user. */
-export const socketDirectories = (env: Env): string[] => [
+const socketDirectories = (env: Env): string[] => [
   join(stateDirectory(env), "run"),
   `/tmp/pando-${process.getuid?.() ?? "user"}`,
 ];

@@ -4,7 +4,7 @@ import { requirePrivateFolder } from "./address";
 import { lineSplitter } from "./lines";
 
 /** The most in one message, and the most that may wait for a peer that is not reading. Past either it is cut off. */
-export const MOST_BYTES = 128_000_000;
+const MOST_BYTES = 128_000_000;
 
 /** Whole lines, in order, both ways over a local socket. */
 export class Channel implements Disposable {

@@ -21,7 +21,7 @@ const DEPTH = 20;
 /** Reciprocal rank fusion's usual constant. */
 const DAMPING = 60;
 
-export const documentOf = (passage: number): number => Math.floor(passage / PASSAGES_PER_DOCUMENT);
+const documentOf = (passage: number): number => Math.floor(passage / PASSAGES_PER_DOCUMENT);
 
 /** SQL, with parameters from ?3, for the ids of the documents that have a query's tags and scope. */
 function narrowing({ tags = [], scope }: Query): { sql: string; values: string[] } | undefined {

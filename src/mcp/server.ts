@@ -1,6 +1,6 @@
 import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import type { RequestOptions } from "@modelcontextprotocol/sdk/shared/protocol.js";
-import { abortable, within } from "../platform/async";
+import { abortable, LONGEST_TIMER_MS, within } from "../platform/async";
 import { errorCode, messageOf, PandoError } from "../protocol/errors";
 import type { McpStatus } from "../protocol/integrations";
 import type { McpServerSettings } from "../protocol/settings/integrations";
@@ -8,8 +8,6 @@ import { durationMs } from "../protocol/settings/setting";
 import type { Link } from "./link";
 import { type McpHost, transportOf } from "./target";
 
-/** The longest that a timer can wait. */
-const FOREVER_MS = 2 ** 31 - 1;
 /** How long a failed server is left alone, unless something calls it. */
 const REST_MS = 60_000;
 
@@ -73,7 +71,7 @@ export class McpServer {
 
   /** Makes a request. It is sent a second time only if the server has said that it did nothing with the first. */
   async request<T>(send: (client: Client, options: RequestOptions) => Promise<T>, signal: AbortSignal): Promise<T> {
-    const timeout = durationMs(this.settings.timeout ?? "2m") || FOREVER_MS;
+    const timeout = durationMs(this.settings.timeout ?? "2m") || LONGEST_TIMER_MS;
     const refuse = (problem: string) =>
       new PandoError("mcp", this.host.secrets.redact(`MCP server ${this.name} ${problem}`));
     for (let attempt = 0; ; attempt++) {

@@ -18,7 +18,7 @@ import { denyingRule, escapeGlob, isAllowedByRule, matchesPath } from "./rules";
 import { scratchOf } from "./sandbox/scratch";
 
 /** Names of files that hold credentials, wherever they are. */
-export const CREDENTIAL_NAMES = [
+const CREDENTIAL_NAMES = [
   ".env",
   ".env.*",
   "*.{pem,key,p12,pfx}",

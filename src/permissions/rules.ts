@@ -9,7 +9,7 @@ import { ancestors, expandHome, isInside, shortPath, stateDirectory } from "../p
 export type RuleKind = "bash" | "read" | "edit" | "tool";
 
 /** Saved rules live outside the project, where neither a repository nor the model can supply them. */
-export const savedRulesFile = ({ env, root }: Project): string =>
+const savedRulesFile = ({ env, root }: Project): string =>
   join(stateDirectory(env), "rules", `${contentHash(root)}.json`);
 
 export const takesRules = (project: Project): boolean => !whyLocked(project.config, ["permissions", "allow"]);

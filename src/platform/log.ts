@@ -1,6 +1,7 @@
 import { appendFileSync } from "node:fs";
+import type { LOG_LEVELS } from "../protocol/settings/setup";
 
-export type LogLevel = "debug" | "info" | "warn" | "error";
+export type LogLevel = (typeof LOG_LEVELS)[number];
 
 export interface LogRecord {
   level: LogLevel;

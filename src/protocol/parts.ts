@@ -3,9 +3,9 @@ import * as v from "valibot";
 /** Data that only the model that made a part understands: signatures, encrypted reasoning, item ids. */
 const opaque = v.optional(v.record(v.string(), v.unknown()));
 
-export const TextPart = v.object({ type: v.literal("text"), text: v.string(), opaque });
+const TextPart = v.object({ type: v.literal("text"), text: v.string(), opaque });
 export const ImagePart = v.object({ type: v.literal("image"), mime: v.string(), /** Base64. */ data: v.string() });
-export const ReasoningPart = v.object({ type: v.literal("reasoning"), text: v.string(), opaque });
+const ReasoningPart = v.object({ type: v.literal("reasoning"), text: v.string(), opaque });
 export const CallPart = v.object({
   type: v.literal("call"),
   /** Unique within the session. */

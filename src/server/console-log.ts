@@ -1,6 +1,6 @@
 import { inert } from "../client/text";
 import type { LogLevel } from "../platform/log";
-import { LOG_LEVELS } from "../protocol/settings/servers";
+import { LOG_LEVELS } from "../protocol/settings/setup";
 
 const MOST_WAITING_LINES = 1000;
 

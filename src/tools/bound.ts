@@ -5,7 +5,7 @@ import { randomId } from "../platform/ids";
 import { shortPath } from "../platform/paths";
 
 /** The most that one result may put into the context. */
-export const MOST_RESULT_CHARS = 50_000;
+const MOST_RESULT_CHARS = 50_000;
 
 /** A new file for output that the model did not get whole. It can `view` and `grep` it, and it goes with the session. */
 export function newOutputFile(session: Session): string {

@@ -90,7 +90,7 @@ export const CONTROL_FLAGS = {
 } as const satisfies Flags;
 
 /** The flags that are a turn's options. */
-export const OPTION_FLAGS = {
+const OPTION_FLAGS = {
   ...MODEL_FLAGS,
   ...PERMISSION_FLAG,
   ...TIMEOUT_FLAG,

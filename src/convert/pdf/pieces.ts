@@ -32,7 +32,7 @@ const MARKER = /^([-–*o]|\(?(\d{1,3}|[a-z]|[ivx]+)[.)]|\[\d+\])$/;
 const EXPONENT = /^(?!(?:st|nd|rd|th|TM|er|e)$)[-−+(]?[\p{L}\d]|^[-−]$/u;
 const RIGHT_TO_LEFT = /[\u0590-\u08ff]/;
 
-export const isMarker = (text: string): boolean => (text.length === 1 && BULLET.test(text)) || MARKER.test(text);
+const isMarker = (text: string): boolean => (text.length === 1 && BULLET.test(text)) || MARKER.test(text);
 
 export const widthOf = ({ left, right }: Piece): number => right - left;
 
@@ -57,7 +57,7 @@ const isRaised = (piece: Piece, beside: Piece): boolean =>
 const raised = (text: string): string => (/.[-−+/ ]/.test(text) ? `^(${text})` : `^${text}`);
 
 /** `b` is to the right of `a`. */
-export function joined(a: Piece, b: Piece): Piece {
+function joined(a: Piece, b: Piece): Piece {
   const space = b.left - a.right > WORD_GAP * Math.min(a.size, b.size) ? " " : "";
   const main = !isMarker(a.text) && widthOf(a) >= widthOf(b) ? a : b;
   const reversed = RIGHT_TO_LEFT.test(a.text) || RIGHT_TO_LEFT.test(b.text) ? RIGHT_TO_LEFT.test(main.text) : false;

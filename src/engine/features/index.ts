@@ -5,7 +5,6 @@ import { executorFeatures } from "./executor";
 import { integrationsFeatures } from "./integrations";
 import { knowledgeFeatures } from "./knowledge";
 import { modelsFeatures } from "./models";
-import { serversFeatures } from "./servers";
 import { setupFeatures } from "./setup";
 
 /** Hooks run in this order. These files are on the start path: each hook checks cheaply, then imports what it needs. */
@@ -16,6 +15,5 @@ export const FEATURES: Feature[] = [
   ...integrationsFeatures,
   ...knowledgeFeatures,
   ...executorFeatures,
-  ...serversFeatures,
   ...delegationFeatures,
 ];

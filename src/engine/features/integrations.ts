@@ -6,9 +6,7 @@ import type { Hook } from "../../protocol/settings/integrations";
 import { followFiles, lspTool } from "../../tools/lsp/follow";
 
 /** `usesMcp` stays set once there has been a server, the project's or a session's. */
-export const integrationState = (_project: Project) => ({ longLived: false, usesMcp: false });
-
-const isLongLived = (project: Project): boolean => project.use(integrationState).longLived;
+export const integrationState = (_project: Project) => ({ usesMcp: false });
 
 const hasHook = ({ project }: Session, event: Hook["event"]): boolean =>
   project.settings.hooks.some((hook) => hook.event === event);
@@ -35,10 +33,7 @@ const lsp: Feature = {
     await project.use((await import("../../tools/lsp/service")).languageServers).startBackground();
   },
   tools: ({ project }) => [lspTool(project)],
-  afterTool: (call, result) =>
-    result.seen || result.display?.kind === "diff"
-      ? followFiles(call, result, isLongLived(call.session.project))
-      : undefined,
+  afterTool: (call, result) => (result.seen || result.display?.kind === "diff" ? followFiles(call, result) : undefined),
 };
 
 const hasMcp = (project: Project): boolean =>
@@ -47,17 +42,16 @@ const loadMcp = () => import("../../tools/mcp/tools");
 
 const mcp: Feature = {
   async startBackground(project) {
-    project.use(integrationState).longLived = true;
     if (hasMcp(project))
       for (const server of (await import("../../tools/mcp/service")).projectServers(project)) void server.connect();
   },
   async tools(session, signal) {
-    const isUserWaiting = isLongLived(session.project) && session.attended;
+    const isUserWaiting = session.project.frontEnd && session.attended;
     return hasMcp(session.project) ? (await loadMcp()).mcpTools(session, !isUserWaiting, signal) : [];
   },
   standingNotes: async (session) => ({ mcp: hasMcp(session.project) ? (await loadMcp()).mcpNote(session) : undefined }),
   commands: async (project) =>
-    hasMcp(project) ? (await import("../../tools/mcp/prompts")).mcpCommands(project, !isLongLived(project)) : [],
+    hasMcp(project) ? (await import("../../tools/mcp/prompts")).mcpCommands(project, !project.frontEnd) : [],
 };
 
 const loadSkills = (project: Project) =>

@@ -3,15 +3,11 @@ import type { Feature } from "../../context/feature";
 import { warnOnce } from "../../context/warnings";
 import { textOf } from "../../protocol/parts";
 
-const frontEnd = () => ({ longLived: false });
-
 /** Only where someone will see them: a one-shot never pays for a title. */
 const titles: Feature = {
-  startBackground: (project) => void (project.use(frontEnd).longLived = true),
-
   /** A first message that is short enough to be the title stays it, and costs no request. */
   async afterDelivery(session, [item]) {
-    if (!session.project.use(frontEnd).longLived) return;
+    if (!session.project.frontEnd) return;
     const { title = "", runtime = "native" } = session.state.config;
     if (!session.attended || session.parent || runtime !== "native" || item?.from !== "user" || item.label) return;
     if (!title.endsWith("…") || session.fold(conversation).said.length > 1) return;

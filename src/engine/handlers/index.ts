@@ -6,7 +6,6 @@ import { importMethods } from "../../protocol/methods/import";
 import { integrationsMethods } from "../../protocol/methods/integrations";
 import { knowledgeMethods } from "../../protocol/methods/knowledge";
 import { modelsMethods } from "../../protocol/methods/models";
-import { serversMethods } from "../../protocol/methods/servers";
 import { setupMethods } from "../../protocol/methods/setup";
 import { webMethods } from "../../protocol/methods/web";
 import { workspaceMethods } from "../../protocol/methods/workspace";
@@ -22,7 +21,6 @@ export const AREAS: Area[] = [
   { methods: executorMethods, load: () => import("./executor") },
   { methods: knowledgeMethods, load: () => import("./knowledge") },
   { methods: webMethods, load: () => import("./web") },
-  { methods: serversMethods, load: () => import("./servers") },
   { methods: delegationMethods, load: () => import("./delegation") },
   { methods: setupMethods, load: () => import("./setup") },
   { methods: importMethods, load: () => import("./import") },

@@ -1,6 +1,7 @@
+import { parseJson } from "../../client/text";
 import type { Parser } from ".";
 import { countFilled, type Stage, type Tally } from "../stage";
-import { grepField, parseJson } from "./json";
+import { grepField } from "./json";
 
 /** In a run this small, someone probably wants to see which tests ran and what they logged. */
 const FEW_TESTS = 8;

@@ -1,6 +1,6 @@
+import { parseJson, plural } from "../../client/text";
 import type { Parser } from ".";
-import { plural } from "../stage";
-import { grepField, parseJson } from "./json";
+import { grepField } from "./json";
 
 interface Issue {
   FromLinter?: string;

@@ -7,7 +7,6 @@ import { importMethods } from "./import";
 import { integrationsMethods } from "./integrations";
 import { knowledgeMethods } from "./knowledge";
 import { modelsMethods } from "./models";
-import { serversMethods } from "./servers";
 import { setupMethods } from "./setup";
 import { webMethods } from "./web";
 import { workspaceMethods } from "./workspace";
@@ -25,7 +24,6 @@ export const METHODS = {
   ...executorMethods,
   ...knowledgeMethods,
   ...webMethods,
-  ...serversMethods,
   ...delegationMethods,
   ...setupMethods,
   ...importMethods,

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { describe, duration, leavesProject, optional, section, setting, strings, wholeNumber } from "./setting";
 import { isTable } from "./shape";
 
-export const HOOK_EVENTS = ["PreToolUse", "PostToolUse", "UserPromptSubmit", "Stop"] as const;
+const HOOK_EVENTS = ["PreToolUse", "PostToolUse", "UserPromptSubmit", "Stop"] as const;
 
 const text = (description: string) => optional(v.string(), description);
 const secret = (description: string) => optional(v.string(), `${description}, or env:NAME`, { secret: true });

@@ -1,7 +1,6 @@
 import * as v from "valibot";
 import { duration, optional, section, setting, strings, wholeNumber } from "./setting";
-
-export const LOG_LEVELS = ["debug", "info", "warn", "error"] as const;
+import { LOG_LEVELS } from "./setup";
 
 const trust = { trust: true };
 const whenOn = { trust: Boolean };

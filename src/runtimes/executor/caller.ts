@@ -23,7 +23,7 @@ async function findHost(place: Place, record = place.record()): Promise<Connecti
 }
 
 /** What is true of a session with no host: a turn that the record shows as running has died with its process. */
-export function savedReport(place: Place): ExecutorReport {
+function savedReport(place: Place): ExecutorReport {
   const report = place.report();
   if (!report)
     throw new PandoError("not_found", `The report of session "${place.name}" is missing. Resume it to make one.`);

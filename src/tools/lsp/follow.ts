@@ -14,17 +14,13 @@ export const lspTool = ({ settings, root, env }: Project): Tool =>
   suitsProject(settings, root, env) ? diagnostics : { ...diagnostics, unlisted: true };
 
 /** Adds diagnostics to an edit's result, and warms the server of a file that was viewed. It never fails the call. */
-export async function followFiles(
-  { session, signal }: ToolCall,
-  result: ToolResult,
-  longLived: boolean,
-): Promise<void> {
+export async function followFiles({ session, signal }: ToolCall, result: ToolResult): Promise<void> {
   const { project } = session;
   const { root, settings, env } = project;
   const diffs = result.display?.kind === "diff" ? result.display.files : [];
   const changes = diffs.map(({ path, kind }) => ({ path: resolve(root, path), kind: KINDS[kind] }));
   // A one-shot run that only reads should not pay for a server that nobody asked for.
-  const viewed = longLived || Object.keys(settings.lsp).length ? Object.keys(result.seen ?? {}) : [];
+  const viewed = project.frontEnd || Object.keys(settings.lsp).length ? Object.keys(result.seen ?? {}) : [];
   const paths = (changes.length ? changes.map(({ path }) => path) : viewed).filter((path) => isInside(root, path));
   if (
     !paths.length ||

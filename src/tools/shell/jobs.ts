@@ -1,7 +1,7 @@
 import { oneLine } from "../../client/text";
 import { noteText } from "../../context/conversation";
 import type { Session } from "../../context/session";
-import { abortable, within } from "../../platform/async";
+import { abortable, LONGEST_TIMER_MS, within } from "../../platform/async";
 import { randomId } from "../../platform/ids";
 import { messageOf, PandoError } from "../../protocol/errors";
 import type { JobInfo } from "../../protocol/integrations";
@@ -120,7 +120,7 @@ export function startJob(session: Session, input: { command: string; timeout?: n
   const over = [...jobs.values()].filter(({ info }) => info.state !== "running");
   if (jobs.size - over.length >= MOST_RUNNING) throw toolError(`${MOST_RUNNING} jobs are running. Stop one first.`);
   if (jobs.size >= MOST_KEPT) jobs.delete(over[0]!.info.id);
-  const job = new Job(session, input.command, cwd, Math.min(Math.max(input.timeout ?? 0, 0), 2 ** 31 - 1));
+  const job = new Job(session, input.command, cwd, Math.min(Math.max(input.timeout ?? 0, 0), LONGEST_TIMER_MS));
   jobs.set(job.info.id, job);
   return { text: `Started ${job.info.id}.` };
 }

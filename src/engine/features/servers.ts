@@ -1,3 +1,0 @@
-import type { Feature } from "../../context/feature";
-
-export const serversFeatures: Feature[] = [];
