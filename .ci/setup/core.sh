@@ -1,1 +1,1 @@
-apt_install curl fish git tmux
+apt_install curl fish git tmux zsh

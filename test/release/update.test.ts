@@ -117,6 +117,16 @@ describe("completions", () => {
     expect(await offer("sessions ''")).toBe("list show export delete");
     expect(await offer("sessions export --o")).toBe("--output");
     expect(await offer("--permission ''")).toBe("plan ask limited max");
+    expect(await offer("--permission = a")).toBe("ask");
+    expect(await offer("--permission=a")).toBe("--permission=ask");
+    expect(await offer("-c app -d sess")).toBe("sessions");
+    expect(await offer("completion z")).toBe("zsh");
+  });
+
+  testWith("zsh")("in zsh load without any set-up", async () => {
+    await using world = new World();
+    const script = 'eval "$(pando completion zsh)"; echo $_comps[pando]';
+    expect((await run(world, ["zsh", "-fc", script], { PATH })).output).toBe("_pando\n");
   });
 
   testWith("fish")("in fish do too", async () => {

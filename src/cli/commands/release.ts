@@ -43,7 +43,8 @@ export const releaseCommands: Command[] = [
     name: "completion",
     args: "<shell>",
     summary: "Print the completion script for bash, zsh, fish or powershell",
-    details: `  bash, zsh:   eval "$(pando completion bash)"
+    details: `  bash:        eval "$(pando completion bash)"
+  zsh:         eval "$(pando completion zsh)"
   fish:        pando completion fish | source
   PowerShell:  pando completion powershell | Out-String | Invoke-Expression`,
     async run({ args: [shell = ""] }) {

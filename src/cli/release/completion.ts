@@ -13,7 +13,12 @@ _pando() {
   local -a found=(\${(f)"$($words[1] __complete -- "\${(@)words[2,CURRENT]}")"})
   if (( $#found )); then compadd -a found; else _files; fi
 }
-if [[ $funcstack[1] == _pando ]]; then _pando; else compdef _pando pando pandacode; fi`,
+if [[ $funcstack[1] == _pando ]]; then
+  _pando
+else
+  (( $+functions[compdef] )) || { autoload -Uz compinit && compinit -i; }
+  compdef _pando pando pandacode
+fi`,
   fish: `function __pando_complete
   set -l words (commandline -opc)
   set -l current (commandline -ct)
@@ -29,21 +34,28 @@ complete -c pando -c pandacode -f -n '__pando_complete | string length -q' -a '(
 
 /** What may follow `words`, the last of which is being typed. */
 export function complete(words: string[], commands: Command[]): string[] {
-  const before = words.slice(0, -1);
-  const current = words.at(-1)?.trim() ?? "";
+  // Bash makes a word of the = in --flag=value; the other shells leave it whole.
+  const [, assigned = "", typed = ""] = /^(--[\w-]+=)?(.*)$/s.exec(words.at(-1)?.trim() ?? "")!;
+  const current = typed === "=" ? "" : typed;
+  const before = [...words.slice(0, -1), assigned.slice(0, -1)].filter((word) => word && word !== "=");
+  const valuedFlag = (flags: Flags, word = "") =>
+    Object.entries(flags).find(
+      ([name, flag]) => takesValue(flag) && [`--${name}`, `-${flag.short}`].includes(word),
+    )?.[1];
+  const names = before.filter((word, at) => !word.startsWith("-") && !valuedFlag(GLOBAL_FLAGS, before[at - 1]));
   const visible = commands.filter(({ hidden }) => !hidden);
-  const line = `${before.join(" ")} `.trimStart();
+  const line = `${names.join(" ")} `.trimStart().replace(/^help /, "");
   const command = visible
     .filter(({ name }) => !name || line.startsWith(`${name} `))
     .sort((a, b) => b.name.length - a.name.length)[0];
-  const flags = Object.entries<Flags[string]>({ ...command?.flags, ...GLOBAL_FLAGS });
-  const valued = flags.find(
-    ([name, flag]) => takesValue(flag) && [`--${name}`, `-${flag.short}`].includes(before.at(-1) ?? ""),
-  );
+  const flags: Flags = { ...command?.flags, ...GLOBAL_FLAGS };
+  const valued = valuedFlag(flags, before.at(-1));
   const candidates = valued
-    ? (valued[1].choices ?? [])
+    ? (valued.choices ?? [])
     : current.startsWith("-")
-      ? flags.filter(([, flag]) => !flag.hidden).map(([name]) => `--${name}`)
-      : visible.filter(({ name }) => name.startsWith(line)).map(({ name }) => name.slice(line.length).split(" ")[0]!);
-  return [...new Set(candidates)].filter((word) => word && word.startsWith(current));
+      ? Object.keys(flags).flatMap((name) => (flags[name]!.hidden ? [] : `--${name}`))
+      : [...visible.map(({ name }) => name), ...Object.keys(COMPLETION_SCRIPTS).map((shell) => `completion ${shell}`)]
+          .filter((name) => name.startsWith(line))
+          .map((name) => name.slice(line.length).split(" ")[0]!);
+  return [...new Set(candidates)].filter((word) => word && word.startsWith(current)).map((word) => assigned + word);
 }
