@@ -15,6 +15,9 @@ export const oneLine = (text: string, limit: number): string =>
     limit,
   );
 
+/** A line break with the white space around it. Looking behind keeps a long run of spaces from being scanned again and again. */
+export const LINE_BREAK = /(?<!\s)\s*\n\s*/g;
+
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** A code block whose fence is longer than any run of backticks inside it. */

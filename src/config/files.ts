@@ -33,7 +33,12 @@ export async function parseConfig(file: string, text: string): Promise<Record<st
   if (file.endsWith(".json")) {
     const { parse, printParseErrorCode } = await import("jsonc-parser");
     const errors: import("jsonc-parser").ParseError[] = [];
-    const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
+    let value: unknown;
+    try {
+      value = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
+    } catch {
+      throw refuse(1, "it is nested too deeply");
+    }
     const [error] = errors;
     if (error)
       throw refuse(

@@ -34,7 +34,7 @@ export function gridOf(rows: Cell[][]): string[][] {
 const cellText = (text: string): string =>
   /[|\r\n]/.test(text)
     ? text
-        .replace(/(\\*)\|/g, (_, slashes: string) => `${slashes}${slashes.length % 2 ? "\\" : ""}\\|`)
+        .replace(/(?<!\\)(\\*)\|/g, (_, slashes: string) => `${slashes}${slashes.length % 2 ? "\\" : ""}\\|`)
         .split(/[\r\n]+/)
         .map((line) => line.trim())
         .filter(Boolean)

@@ -1,9 +1,10 @@
+import { LINE_BREAK } from "../client/text";
 import { PandoError } from "../protocol/errors";
 
 /** Quoted and block values are YAML's. Others are taken as typed: people write `hint: [a] [b]` and `about: Fix: all`. */
 function valueOf(written: string): string | undefined {
   const text = written.trim();
-  if (!/^(["'][^]*["']$|[|>][+-]?\s*\n)/.test(text)) return text.replace(/\s*\n\s*/g, " ");
+  if (!/^(["'][^]*["']$|[|>][+-]?\s*\n)/.test(text)) return text.replace(LINE_BREAK, " ");
   try {
     return String((Bun.YAML.parse(`value: ${text}`) as { value: unknown }).value).trim();
   } catch {

@@ -23,12 +23,19 @@ export const expandHome = (path: string, env: Env): string =>
 export const resolvePath = (base: string, path: string, env: Env): string => resolve(base, expandHome(path, env));
 
 const MAX_LINKS = 40;
+/** No system looks up a longer path. */
+const LONGEST_PATH = 4096;
 
 /** Follows every symbolic link in an absolute path, also dangling ones and those above a file that does not exist yet. */
 export function realPath(path: string, links = 0): string {
   try {
     return realpathSync.native(path);
   } catch {
+    const cut = path.length > LONGEST_PATH ? path.lastIndexOf(sep, LONGEST_PATH - 1) : -1;
+    if (cut > 0) {
+      const whole = join(realPath(path.slice(0, cut), links), path.slice(cut));
+      return whole.length < path.length ? realPath(whole, links) : whole;
+    }
     const parent = dirname(path);
     if (parent === path) return path;
     const candidate = join(realPath(parent, links), basename(path));

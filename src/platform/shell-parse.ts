@@ -33,20 +33,38 @@ export interface ShellScript {
 }
 
 const MOST_ROUTES = 16;
+const LONGEST_ROUTE = 16;
+const MOST_ALTERNATIVES = 1024;
 const UNKNOWN: ShellWord = { value: "", kind: "dynamic" };
+
+/** No fewer than the words that its braces stand for. Each pair multiplies them. */
+const alternativesOf = (text: string): number =>
+  text.split("{").reduce((product, piece, at) => product * (at ? piece.split(",").length : 1), 1);
+
+/** Whether its value, read as a pattern, matches what the shell would: in it, a quoted `[id]` is no longer a name. */
+function isPlainPattern({ parts = [], value }: Word): boolean {
+  const named = parts.filter(({ type }) => type !== "Glob" && type !== "BraceExpansion");
+  return (
+    alternativesOf(value) <= MOST_ALTERNATIVES &&
+    !/\{[^{},]*\}|^!/.test(value) &&
+    !value.includes("\\") &&
+    named.every(({ text }) => !/[[\]{}]/.test(text))
+  );
+}
 
 function toWord(word: Word): ShellWord {
   let kind: ShellWord["kind"] = "literal";
   for (const part of word.parts ?? []) {
     if (part.type === "Glob" || part.type === "BraceExpansion") {
-      const plain = part.type === "Glob" || !/[$`]|\.\./.test(part.text);
+      const plain = !(part.type === "Glob" ? /\[[:=.]|['"\\]/ : /[$`'"\\]|\.\.|\[[:=.]/).test(part.text);
       if (!plain) return { value: word.value, kind: "dynamic" };
       kind = "glob";
     } else if (part.type === "DoubleQuoted" ? part.parts.some(({ type }) => type !== "Literal") : !("value" in part)) {
       return { value: word.value, kind: "dynamic" };
     }
   }
-  return { value: word.value, kind: /^~[^/]/.test(word.text) ? "dynamic" : kind };
+  const isUnknown = /^~[^/]/.test(word.text) || (kind === "glob" && !isPlainPattern(word));
+  return { value: word.value, kind: isUnknown ? "dynamic" : kind };
 }
 
 /** Bash evaluates the content of variables as code in arithmetic, subscripts and indirection. */
@@ -123,7 +141,7 @@ export function parseShell(source: string): ShellScript {
     if (!/^(cd|pushd|popd)$/.test(words[0]?.value ?? "")) return;
     if (context.looping) script.unclear ??= "it changes directory in a loop";
     const target = words.length === 2 && !words[1]!.value.startsWith("-") ? words[1]! : UNKNOWN;
-    routes = routes.map((route) => [...route, target]);
+    routes = routes.map((route) => (route.length < LONGEST_ROUTE ? [...route, target] : [UNKNOWN]));
   };
 
   const visit = (node: SyntaxNode): void => {

@@ -1,4 +1,5 @@
 import mammoth from "mammoth";
+import { LINE_BREAK } from "../../client/text";
 import type { Source } from "../format";
 import { checkElements } from "../limits";
 import {
@@ -105,7 +106,7 @@ class Writer {
     const spans = this.spans(node, { text: "" }, after);
     const label = "label" in role && role.label ? `${escapeInline(role.label)} ` : "";
     const marked = inline(role.kind === "heading" ? spans.map((span) => ({ ...span, bold: false })) : spans);
-    const text = (inCell ? marked : escapeLineStart(marked)).replace(/\s*\n\s*/g, "  \n");
+    const text = (inCell ? marked : escapeLineStart(marked)).replace(LINE_BREAK, "  \n");
     if (role.kind === "heading") flow.block(marked && (inCell ? label + marked : heading(role.level, label + marked)));
     else if (role.kind === "item") flow.item(role.level, role.marker, text && label + text);
     else flow.block(role.kind === "quote" && !inCell ? quote(text) : text);

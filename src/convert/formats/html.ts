@@ -95,6 +95,13 @@ export interface HtmlOptions {
   xhtml?: boolean;
 }
 
+const BLANK = String.raw`(?:\s|&nbsp;|<br ?/?>)`;
+/** Several blanks, and as many again if they follow. */
+const GAP = new RegExp(`${BLANK}{8,500}(?=(${BLANK}{500})?)`, "gi");
+
+/** Turndown takes quadratic time over a run of white space, so only the end of a very long one is kept. */
+const shortenGaps = (html: string): string => html.replace(GAP, (gap, more?: string) => (more ? "" : gap));
+
 export function readHtml(
   html: string,
   { base, demote = 0, xhtml }: HtmlOptions = {},
@@ -216,7 +223,8 @@ export function readHtml(
       (node.getAttribute("aria-hidden") === "true" && /katex/.test(node.getAttribute("class") ?? "")),
     replacement: () => "",
   });
-  const markdown = service.turndown(xhtml ? html.replace(/<(?!br\b)([\w:]+)(\s[^<>]*)?\/>/g, "<$1$2></$1>") : html);
+  const whole = xhtml ? html.replace(/<(?!br\b)([\w:]+)(\s[^<>]*)?\/>/g, "<$1$2></$1>") : html;
+  const markdown = service.turndown(shortenGaps(whole));
   return { title, markdown: markdown.trimStart() };
 }
 

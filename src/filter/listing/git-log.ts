@@ -2,7 +2,7 @@ import { type Tally, without } from "../stage";
 import { FEWEST_PATHS, groupPaths, replaceRuns } from "./paths";
 
 const COMMIT = /^commit ([0-9a-f]{10})[0-9a-f]{30,54}( .*)?$/;
-const STAT = /^ (\S.*?) +\| +(\d+|Bin.*?) ?([+-]*)$/;
+const STAT = /^ (\S.*?)(?<! ) +\| +(\d+|Bin.{0,60}?) ?([+-]*)$/;
 const TOTALS = /^ (\d+) files? changed(?:, (\d+) insertions?\(\+\))?(?:, (\d+) deletions?\(-\))?$/;
 
 function groupStats(rows: string[]): string[] {

@@ -115,7 +115,7 @@ export const goTest: Parser = {
   description: "go test, with -json or -v: failed tests with their output, and exact counts",
   command: /^(?:go test|gotestsum)\b/,
   exclusive: /^go test.* -json\b/,
-  content: /^=== RUN {3}\S|^\s*--- (?:PASS|FAIL): \S+ \(\d/m,
+  content: /^=== RUN {3}\S|^[ \t]*--- (?:PASS|FAIL): \S+ \(\d/m,
   json: /^\{(?:"Time":"[^"]*",|"ImportPath":"[^"]*",)?"Action":"(?:start|run|output|pass|fail|build-output)"/m,
   start: (tally) => new GoTest(tally),
 };

@@ -20,7 +20,7 @@ export function unwrap(words: string[], depth = 0): string[][] {
     const starts = [...args.slice(0, MOST_WRAPPED_WORDS).keys()].filter((at) => !WRAPPER.test(basename(args[at]!)));
     return [...found, ...starts.flatMap((at) => unwrap(args.slice(at), depth + 1))];
   }
-  const flag = SHELL.test(program) ? args.findIndex((arg) => /^-\w*c\w*$/.test(arg)) : -1;
+  const flag = SHELL.test(program) ? args.findIndex((arg) => /^-(?=\w*c)\w+$/.test(arg)) : -1;
   const text = program === "eval" ? args.join(" ") : flag >= 0 ? args[flag + 1] : undefined;
   return [...found, ...(text ? parseShell(text).commands.flatMap((inner) => unwrap(valuesOf(inner), depth + 1)) : [])];
 }

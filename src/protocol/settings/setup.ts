@@ -15,7 +15,7 @@ const router = {
   baseUrl: optional(v.pipe(v.string(), v.regex(/^https?:\/\/\S+$/, "Expected an http(s) address")), "Its address"),
   model: optional(v.string(), "The model"),
   keepAlive: setting(
-    v.pipe(v.string(), v.regex(/^-?(\d+(\.\d+)?(ms|s|m|h)?)+$/, 'Expected a duration such as "30m"')),
+    v.pipe(v.string(), v.regex(/^-?(\d+(\.\d+)?(ms|s|m|h|$))+$/, 'Expected a duration such as "30m"')),
     "30m",
     "How long Ollama keeps it loaded",
   ),

@@ -5,7 +5,7 @@ const FENCED = /```[^]*?(```|$)|`[^`\n]*`/g;
 const MARKED =
   /(?:<tool_call>|<function=|<invoke name=|\[TOOL_CALLS\]|<\|python_tag\|>)\W*(?:(?:function|name)\W+)?([\w-]+)/;
 const BARE =
-  /^(?:```\w*\s*)?\[?\s*\{\s*"(?:name|tool)"\s*:\s*"([\w-]+)"\s*,\s*"(?:arguments|parameters)"[^]*\}\s*\]?\s*(?:```)?\s*$/;
+  /^(?:```\w*\s*)?(?:\[\s*)?\{\s*"(?:name|tool)"\s*:\s*"([\w-]+)"\s*,\s*"(?:arguments|parameters)"[^]*\}(?:\s*\])?(?:\s*```)?$/;
 
 /** Whether a reply tries to call a tool in its text, as a model does whose server does not parse its calls. */
 export function looksLikeCall(text: string, tools: Tool[]): boolean {

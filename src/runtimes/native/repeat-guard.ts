@@ -11,7 +11,7 @@ export function repeatGuard(): (calls: CallPart[], results: EventOf<"tool.finish
   let count = 0;
   return (calls, results) => {
     // Each run of a long command saves its output under a new name.
-    const texts = results.map(({ text }) => text.replace(/\w+\.log\b/g, ""));
+    const texts = results.map(({ text }) => text.replace(/\b\w+\.log\b/g, ""));
     const step = Bun.hash(JSON.stringify([calls.map(({ name, input }) => [name, input]), texts]));
     count = step === last ? count + 1 : 1;
     last = step;

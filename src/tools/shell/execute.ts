@@ -57,7 +57,7 @@ export async function execute(
   if (moved !== cwd)
     remarks.push(`the next command starts in ${next === root ? "the project's root" : shortPath(root, next)}`);
   return {
-    text: [text.replace(/\n+$/, ""), ...remarks.map((remark) => `[${remark}]`)].filter(Boolean).join("\n"),
+    text: [text.replace(/(?<!\n)\n+$/, ""), ...remarks.map((remark) => `[${remark}]`)].filter(Boolean).join("\n"),
     isError: exit.code !== 0 || !!exit.stopped || blocked?.undone === true,
     display: { kind: "shell", exitCode: exit.code, rawPath, tokensSaved },
     cwd: next,

@@ -1,0 +1,261 @@
+import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { strFromU8, unzipSync } from "fflate";
+import { MAIN_FLAGS } from "../../src/cli/main-flags";
+import { serveClient } from "../../src/client/serve";
+import { loadConfig } from "../../src/config/load";
+import { saveSetting } from "../../src/config/save";
+import { convertHere } from "../../src/convert/run";
+import { parseConclusion } from "../../src/delegation/conclusion";
+import { parseFilterFile } from "../../src/filter/parse-file";
+import { runFilter } from "../../src/filter/pipeline";
+import { lineSplitter } from "../../src/ipc/lines";
+import { withFields } from "../../src/knowledge/front-matter";
+import { parseDocument } from "../../src/knowledge/parse";
+import { readEvents } from "../../src/llm/sse";
+import { judgeShell } from "../../src/permissions/shell/judge";
+import { parseFlags } from "../../src/platform/flags";
+import { splitFrontMatter } from "../../src/platform/front-matter";
+import { looksLikeCall } from "../../src/runtimes/native/printed-call";
+import { applyHunks, parsePatch } from "../../src/tools/files/patch-format";
+import { replaceText } from "../../src/tools/files/replace";
+import { filtered } from "../filters/support";
+import {
+  docx,
+  NAMESPACES,
+  numbered,
+  paragraph,
+  pdf,
+  relations,
+  wordTable,
+  workbook,
+  zip,
+} from "../knowledge/documents";
+import { REPOSITORY } from "./binary";
+import type { World } from "./world";
+
+/** Something that reads text from outside. It may refuse it with a `PandoError`, and must throw nothing else. */
+export interface Parser {
+  samples: string[];
+  /** Bits of its grammar. */
+  pieces: string[];
+  read(text: string): unknown;
+}
+
+const ANY = [..." \n\t\r\0\\\"'`-#=:,./*<>[]{}()1a", "\ufeff", "\ud800", "木", "__proto__", "constructor", "1e999"];
+const bits = (list = "") => [...ANY, ...list.split("¦").filter(Boolean)];
+const MARKUP = `</¦<!--¦<![CDATA[¦&#x110000;¦&amp;¦999999999¦-1`;
+const FIXTURES = join(REPOSITORY, "test/fixtures/filters");
+
+const convert = (name: string, bytes: Uint8Array) => convertHere({ name, bytes }, () => {});
+const textual = (name: string, sample: string, pieces: string): Parser => ({
+  samples: [sample],
+  pieces: bits(pieces),
+  read: (text) => convert(name, Buffer.from(text)),
+});
+const binary = (name: string, sample: Uint8Array, pieces = ""): Parser => ({
+  samples: [Buffer.from(sample).toString("latin1")],
+  pieces: bits(`\xff\xff\xff\x7f¦${pieces}`),
+  read: (text) => convert(name, Buffer.from(text, "latin1")),
+});
+/** Changes one part of an archive, which itself stays sound. */
+function packed(name: string, archive: Uint8Array, part: string, pieces: string): Parser {
+  const parts = Object.fromEntries(Object.entries(unzipSync(archive)).map(([path, data]) => [path, strFromU8(data)]));
+  return {
+    samples: [parts[part]!],
+    pieces: bits(`${MARKUP}¦${pieces}`),
+    read: (text) => convert(name, zip({ ...parts, [part]: text })),
+  };
+}
+
+function converters(): Record<string, Parser> {
+  const word = docx(paragraph("One") + numbered("Two") + wordTable([["a", "b"]]));
+  const sheets = {
+    Data: [
+      [
+        ["a", "b"],
+        [1, 2.5],
+      ],
+    ],
+  } as Parameters<typeof workbook>[0];
+  const slides = zip({
+    "ppt/presentation.xml": `<p:presentation ${NAMESPACES}><p:sldIdLst><p:sldId r:id="a"/></p:sldIdLst></p:presentation>`,
+    "ppt/_rels/presentation.xml.rels": relations({ a: ["slide", "slides/1.xml"] }),
+    "ppt/slides/1.xml": `<p:sld ${NAMESPACES}><p:cSld><p:spTree><p:sp><p:txBody><a:p><a:pPr lvl="1"><a:buChar/></a:pPr><a:r><a:t>One</a:t></a:r></a:p></p:txBody></p:sp></p:spTree></p:cSld></p:sld>`,
+  });
+  return {
+    html: textual(
+      "a.html",
+      '<html><h1>T</h1><p>a <b>b</b> <a href="x">c</a></p><ol start="2"><li>d</li></ol><pre>e</pre><table><tr><td colspan="2">f</td></tr><tr><td>g</td><td>h</td></tr></table>',
+      `${MARKUP}¦<b>¦<b>a</b>¦<br>¦<li>a¦<td>a¦<tr><td>a¦<p>a¦<ul><li>¦<blockquote>¦<table>`,
+    ),
+    csv: textual("a.csv", 'name,count\n"a, b",1\nc,2\n', ';¦|¦""¦a,b\n¦sep=;\n'),
+    feed: textual(
+      "a.rss",
+      "<rss><channel><title>T</title><item><title>a</title><pubDate>Mon, 1 Jan 2024</pubDate><description>b</description></item></channel></rss>",
+      `${MARKUP}¦<item/>`,
+    ),
+    notebook: textual(
+      "a.ipynb",
+      '{"cells":[{"cell_type":"code","source":["a"],"outputs":[{"output_type":"stream","text":"b"}]},{"cell_type":"markdown","source":"c"}],"nbformat":4}',
+      "null¦\\n¦\\r¦\\u001b[",
+    ),
+    docx: packed("a.docx", word, "word/document.xml", `<w:p/>¦<w:tab/>¦${numbered("x", 1, 8)}`),
+    xlsx: packed("a.xlsx", workbook(sheets), "xl/worksheets/sheet1.xml", "XFD1048576¦<row/>"),
+    pptx: packed("a.pptx", slides, "ppt/slides/1.xml", "<a:p/>¦<a:br/>"),
+    zip: binary("a.docx", word),
+    xls: binary("a.xls", workbook(sheets, "xls")),
+    pdf: binary(
+      "a.pdf",
+      pdf([
+        [
+          [72, 72, "Title", 20],
+          [72, 120, "Some text"],
+        ],
+      ]),
+      "(a) Tj ¦ 0 R¦999999",
+    ),
+  };
+}
+
+export async function parsers(world: World): Promise<Record<string, Parser>> {
+  const project = await world.engine.project(world.root);
+  const logs = JSON.parse(readFileSync(join(FIXTURES, "cases.json"), "utf8"));
+  const settings = (name: string, sample: string, pieces: string): Parser => ({
+    samples: [sample],
+    pieces: bits(pieces),
+    async read(text) {
+      world.write({ [name]: text });
+      try {
+        await loadConfig(world.root, world.env);
+        const owner = {
+          root: world.root,
+          env: world.env,
+          secrets: project.secrets,
+          config: project.config,
+          reload() {},
+        };
+        await saveSetting(owner as never, "project", ["agents", "coder", "maxTokens"], 77);
+      } finally {
+        rmSync(world.path(name));
+      }
+    },
+  });
+  const source = "function a() {\n  one();\n  two();\n}\n";
+
+  return {
+    flags: {
+      samples: ["-qp|text|--max-steps=3|--permission|ask|--|rest"],
+      pieces: bits("|¦--¦|-q¦|-p|a¦|--yolo¦|--effort"),
+      read: (text) => parseFlags(MAIN_FLAGS, text.split("|")),
+    },
+    toml: settings(
+      ".pando.toml",
+      'debug = false\n[Agents.coder]\nmaxTokens = 5 # most\n[Permissions]\ndeny = ["bash(rm *)"]\n[lsp.go]\ndisabled = true\n',
+      '[[¦"""¦a.¦{a=¦\n# a¦1979-05-27¦nan',
+    ),
+    json: settings(
+      ".pando.json",
+      '{"debug": false, "agents": {"coder": {"maxTokens": 5}}, "lsp": {"go": {"disabled": true}}, "other": 1}',
+      '//¦/*¦{"a":¦null¦"a":1,',
+    ),
+    shell: {
+      samples: [
+        'cd src && cat a.txt "b c" | grep -r x . > out; echo $(ls *.ts) {a,b}',
+        'for f in a b; do sed -n 1p "$f"; done; env A=1 sh -c "git log" <<E\nx\nE',
+        "timeout 5 rm -rf build; find . -name x; awk '{print}' a",
+      ],
+      pieces: bits("$(¦${¦$((¦<(¦;¦&&¦|¦cd a;¦cd a&&¦{a,b}¦../¦~¦sudo ¦env ¦eval ¦sh -c ¦xargs ¦a ¦ls;¦if a;then ¦!"),
+      read(command) {
+        judgeShell(project, "ask", { kind: "shell", command, cwd: world.root });
+        judgeShell(project, "limited", { kind: "shell", command, cwd: world.root, sandbox: "inside" });
+      },
+    },
+    patch: {
+      samples: [
+        "*** Begin Patch\n*** Update File: a\n@@ function a() {\n   one();\n-  two();\n+  three();\n }\n*** End of File\n*** Add File: b\n+x\n*** End Patch",
+      ],
+      pieces: bits("@@\n¦\n+a¦\n-¦\n@@\n+a¦```¦<<E\n¦*** Move to: "),
+      read: (text) => parsePatch(text).map(({ hunks }) => applyHunks(source, hunks)),
+    },
+    edit: {
+      samples: [`${source}|one();\ntwo();|one();\n\tthree();`],
+      pieces: bits("|¦one();\n"),
+      read(text) {
+        const [content, old_string = "", new_string = ""] = text.split("|");
+        replaceText(content!, { old_string, new_string });
+      },
+    },
+    "front matter": {
+      samples: ['---\nname: a b\nabout: "c"\nlong: |\n  d\n---\nBody'],
+      pieces: bits("---\n¦a: b\n¦\n  a¦&a¦*a¦- "),
+      read: splitFrontMatter,
+    },
+    notes: {
+      samples: ["---\ntitle: A\ntags: [a, b]\nupdated: 2024-01-01\n---\n# B\nSee [[c|d]] and `[[e]]`.\n"],
+      pieces: bits("[[¦]]¦[[a]]¦[[a|¦```\n¦> ¦- ¦a: b\n¦&a¦*a¦\ue000"),
+      read(markdown) {
+        parseDocument({ path: "memory/a.md", markdown, modifiedAt: 0 }, project.settings.remembrances);
+        withFields(markdown, { outdated: true });
+      },
+    },
+    "filter file": {
+      samples: [
+        `[filters.a]\nmatch_command = "^a"\nstrip_lines_matching = ['^\\s*b']\nreplace = [{ pattern = "(c)", replacement = "$1" }]\nmax_lines = 2\n[[tests.a]]\nname = "n"\ninput = "b"\nexpected = ""\n`,
+      ],
+      pieces: bits("(a*)*¦a{999}¦(?¦$9¦[[¦a|"),
+      read: (text) => parseFilterFile("a.toml", text).filters?.map((filter) => runFilter(filter, source)),
+    },
+    "command output": {
+      samples: [
+        ...Object.entries<any>(logs).map(
+          ([name, { command }]) => `${command}\n${readFileSync(join(FIXTURES, `${name}.txt`), "utf8").slice(0, 1500)}`,
+        ),
+        "ls -l\ntotal 4\n-rw-r--r-- 1 a b 12 Jan  1 10:00 c\n",
+        "git log\ncommit 0123456789abcdef0123456789abcdef01234567\nAuthor: A <a>\nDate:   Mon Jan 1 10:00:00 2024 +0000\n\n    b\n",
+        "find .\n./a/b\n./a/c\n",
+        "tsc\na.ts(1,2): error TS2769: No overload matches.\n  Overload 1 of 2, 'a', gave the following error.\n",
+        "eslint .\n/a.js\n  1:2  error  Bad  no-a\n",
+        "golangci-lint run\na.go:1:2: bad (vet)\n",
+      ],
+      pieces: bits("\x1b[¦\x1b]¦\b¦a/¦a.¦1:¦a ¦error ¦\n    at a (b.js:1:2)¦\nok 1¦\n{¦_¦A"),
+      read: (text) => filtered(text.slice(0, text.indexOf("\n")), text.slice(text.indexOf("\n") + 1), 1),
+    },
+    "model stream": {
+      samples: ['event: a\ndata: {"a":1}\n\n: alive\ndata: [DONE]\n\n'],
+      pieces: bits("data:¦\n\n¦data: 1\n"),
+      // The caller turns a SyntaxError into a request that is tried again.
+      read: (text) =>
+        readEvents(new Response(text), { alive() {} } as never, () => {}).catch((error) => {
+          if (!(error instanceof SyntaxError)) throw error;
+        }),
+    },
+    "model text": {
+      samples: [
+        '```json\n{"name": "bash", "arguments": {"command": "ls"}}\n```',
+        "<tool_call> name=bash",
+        "Done.\n<pando:conclusion>\nstatus: success\nsummary: a\n</pando:conclusion>",
+      ],
+      pieces: bits("```¦<tool_call>¦<pando:conclusion>¦\nsummary: a"),
+      read: (text) => [looksLikeCall(text, []), parseConclusion(text)],
+    },
+    wire: {
+      samples: [
+        '{"id":1,"method":"session.list","params":{"limit":5,"search":"a"}}\n{"id":2,"subscribe":"a","afterSeq":0}\n{"received":1}\n{"unsubscribe":2}\n',
+      ],
+      pieces: bits('null¦0.5¦{"a":¦%'),
+      async read(text) {
+        const faults: string[] = [];
+        using server = serveClient(
+          project.client,
+          (reply) => reply.includes('"code":"internal"') && faults.push(reply),
+        );
+        const lines: string[] = [];
+        lineSplitter((line) => lines.push(line))(Buffer.from(text));
+        for (const line of lines) await server.receive(line);
+        if (faults.length) throw new Error(faults[0]);
+      },
+    },
+    ...converters(),
+  };
+}
