@@ -2,6 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { binary, REPOSITORY } from "../support/binary";
+import { testWith } from "../support/needs";
 import { DUMMY_KEY } from "../support/world";
 import { Executor, gate } from "./support";
 
@@ -291,17 +292,20 @@ test("in mode limited, what is not allowed is refused to the model and reported,
   expect(requests[1].body).toContain("refused");
 });
 
-test("files that commands make, change or delete are reported, but not ignored or untouched ones", async () => {
-  await using world = new Executor({
-    files: { "old.txt": "1", "gone/file.txt": "1", "same.txt": "1", ".gitignore": "*.log\n" },
-  });
-  Bun.spawnSync(["sh", "-c", "git init -q && git add -A"], { cwd: world.root });
-  world.model.play([
-    { shell: "echo 2 > old.txt; rm gone/file.txt; rmdir gone; touch new.txt out.log" },
-    { text: "Done" },
-  ]);
-  expect((await world.json(exec)).summary.changed_files).toEqual(["gone/file.txt", "new.txt", "old.txt"]);
-});
+testWith("git")(
+  "files that commands make, change or delete are reported, but not ignored or untouched ones",
+  async () => {
+    await using world = new Executor({
+      files: { "old.txt": "1", "gone/file.txt": "1", "same.txt": "1", ".gitignore": "*.log\n" },
+    });
+    Bun.spawnSync(["sh", "-c", "git init -q && git add -A"], { cwd: world.root });
+    world.model.play([
+      { shell: "echo 2 > old.txt; rm gone/file.txt; rmdir gone; touch new.txt out.log" },
+      { text: "Done" },
+    ]);
+    expect((await world.json(exec)).summary.changed_files).toEqual(["gone/file.txt", "new.txt", "old.txt"]);
+  },
+);
 
 test("the smoke script tries each provider that has a key, and the sample price file is usable", async () => {
   await using world = new Executor({ env: { DEEPSEEK_API_KEY: undefined } });
