@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { version } from "../../package.json";
 import { clip } from "../client/text";
+import { isSecureUrl } from "../platform/addresses";
 import { readState, writeState } from "../platform/files";
 import type { LogRecord } from "../platform/log";
 import { cacheDirectory, type Env, homeDirectory } from "../platform/paths";
@@ -23,9 +24,7 @@ export function telemetrySink(env: Env): { endpoint: string; token: string } | s
     env.PANDO_TELEMETRY_TOKEN || (env.PANDO_TELEMETRY_ENDPOINT ? "" : process.env.PANDO_BUILT_TELEMETRY_TOKEN);
   if (!token || !endpoint)
     return "this build has no ingest token or address; set PANDO_TELEMETRY_TOKEN and PANDO_TELEMETRY_ENDPOINT";
-  return /^(https:\/\/|http:\/\/(127\.0\.0\.1|localhost|\[::1\])(:\d+)?(\/|$))/.test(endpoint)
-    ? { endpoint, token }
-    : "PANDO_TELEMETRY_ENDPOINT must be https, or loopback";
+  return isSecureUrl(endpoint) ? { endpoint, token } : "PANDO_TELEMETRY_ENDPOINT must be https, or loopback";
 }
 
 export const formatDebugId = (id = ""): string | undefined =>

@@ -1,6 +1,7 @@
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { version } from "../../../package.json";
+import { isSecureUrl } from "../../platform/addresses";
 import { readState, writeAtomically, writeState } from "../../platform/files";
 import { randomId } from "../../platform/ids";
 import { cacheDirectory, type Env, realPath } from "../../platform/paths";
@@ -20,8 +21,7 @@ function releaseUrl(env: Env): string {
     throw unchanged(
       "This build has no release address. Set PANDO_RELEASE_URL to one, or pull and compile the source again.",
     );
-  if (!/^(https:\/\/|http:\/\/(127\.0\.0\.1|localhost):\d+(\/|$))/.test(url))
-    throw unchanged(`${url} is not an https address.`);
+  if (!isSecureUrl(url)) throw unchanged(`${url} is not an https address.`);
   return url;
 }
 

@@ -1,6 +1,7 @@
 import { clip, plural } from "../../client/text";
 import { MEMORY_FOLDER } from "../../knowledge/parse";
 import { decisionSettings, type Question } from "../../llm/decision/client";
+import { isLocalUrl } from "../../platform/addresses";
 import { messageOf } from "../../protocol/errors";
 import type { KbHit } from "../../protocol/methods/knowledge";
 import type { Session } from "../session";
@@ -28,7 +29,7 @@ export async function keepRelevant(
     .slice(0, options.contextEnrichmentDecisionFilterMaxCandidates);
   if (session.parent || !asked.length) return hits;
   const { provider, baseUrl = "" } = decisionSettings(settings);
-  const isLocal = provider === "ollama" && /^(localhost|127\.[\d.]+|\[::1\])$/.test(URL.parse(baseUrl)?.hostname ?? "");
+  const isLocal = provider === "ollama" && isLocalUrl(baseUrl);
   if (!isLocal && !options.contextEnrichmentDecisionFilterAllowHosted) {
     warnOnce(
       session,
