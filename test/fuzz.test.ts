@@ -52,6 +52,16 @@ test.each([
   ["model text", "a long gap", `\`\`\`${GAP}a{`],
   ["command output", "a long gap", `git log\n a${GAP.slice(0, 150_000)}b\n`],
   ["csv", "many backslashes", `a,b\n|${"\\".repeat(1_000_000)},c\n`],
+  ["xlsx", "a cell far below the last row", all.xlsx!.samples[0]!.replace('r="A1"', 'r="A999999999"')],
+  ["xlsx", "a cell far beyond the last column", all.xlsx!.samples[0]!.replace('r="A1"', 'r="ZZZZZZ1"')],
+  [
+    "xlsx",
+    "a link over the whole sheet",
+    all.xlsx!.samples[0]!.replace(
+      "</sheetData>",
+      '$&<hyperlinks><hyperlink ref="A1:XFD1048576" location="a"/></hyperlinks>',
+    ),
+  ],
   ["html", "a long gap", `<html><pre>a${GAP}b`],
   ["html", "many line breaks", `<html>a${"<br>".repeat(200_000)}b`],
 ])("%s copes with %s", async (name, _, text) => {

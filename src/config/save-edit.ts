@@ -90,13 +90,15 @@ export async function editText(file: string, text: string, keys: Key[], value: u
   const appended = await withNewTable(text, keys, value);
   if (appended) return appended;
   const { parse, patch } = await import("@decimalturn/toml-patch");
-  const document: unknown = parse(text);
+  // The library makes mixed line ends alike too, but says so on the console, across the user's screen.
+  const even = text.replace(/\r?\n/g, /\r?\n/.exec(text)?.[0] ?? "\n");
+  const document: unknown = parse(even);
   put(document, keys, value);
-  const edited = patch(text, document, { trailingNewline: 1 });
+  const edited = patch(even, document, { trailingNewline: 1 });
   if (value !== undefined) return edited;
   // The library removes the comments above a key with it, and those may be about more than that key.
   const comments = (lines: string) => lines.match(/^[ \t]*#.*\r?\n/gm)?.join("") ?? "";
-  const changes = Bun.diff.lines(text, edited)!;
+  const changes = Bun.diff.lines(even, edited)!;
   return changes.map((change) => (change.removed ? comments(change.value) : change.value)).join("");
 }
 

@@ -1,5 +1,5 @@
 import { zipSync } from "fflate";
-import { type CellObject, read, set_cptable, type WorkBook } from "xlsx";
+import { type CellObject, read, set_cptable, utils, type WorkBook } from "xlsx";
 import { hasStream, type Progress, signatureOf, type Source } from "../format";
 import { unreadable } from "../limits";
 import { blocks, escapeInline, heading, link, squeeze } from "../markdown";
@@ -8,10 +8,30 @@ import { sheet } from "../table";
 import { Package } from "../zip";
 
 const MOST_XML_BYTES = 70e6;
+const LAST_ROW = 2 ** 20;
+const LAST_COLUMN = 2 ** 14;
+const MOST_LINKED_CELLS = 10_000;
+const LINK_RANGE = /(<(?:\w+:)?hyperlink\s[^<>]*?\bref=["'])([\w$]+):([\w$]+)/g;
+
+/** The library makes a cell for each that a link covers, so one over whole columns is left on its first cell. */
+function narrowLinks(part: Uint8Array): Uint8Array {
+  const bytes = Buffer.from(part.buffer, part.byteOffset, part.length);
+  if (!bytes.includes("hyperlinks")) return part;
+  const narrow = (whole: string, start: string, first: string, last: string) => {
+    const { s, e } = utils.decode_range(`${first}:${last}`);
+    return (e.r - s.r + 1) * (e.c - s.c + 1) > MOST_LINKED_CELLS ? start + first : whole;
+  };
+  return Buffer.from(bytes.toString("latin1").replace(LINK_RANGE, narrow), "latin1");
+}
+
+function repack(bytes: Uint8Array): Uint8Array {
+  const parts = Object.entries(new Package(bytes, MOST_XML_BYTES).parts);
+  return zipSync(Object.fromEntries(parts.map(([name, part]) => [name, narrowLinks(part)])), { level: 0 });
+}
 
 function open(bytes: Uint8Array): WorkBook {
   // The library would unpack without limit, so it gets a package that has been unpacked already.
-  const data = signatureOf(bytes) === "zip" ? zipSync(new Package(bytes, MOST_XML_BYTES).parts, { level: 0 }) : bytes;
+  const data = signatureOf(bytes) === "zip" ? repack(bytes) : bytes;
   try {
     return read(Buffer.from(data.buffer, data.byteOffset, data.length), {
       dense: true,
@@ -65,7 +85,10 @@ export async function toMarkdown({ bytes }: Source, progress: Progress): Promise
     book.SheetNames.flatMap((name, at) => {
       const cells = book.Sheets[name];
       if (!cells) throw new Error(`the sheet ${name} cannot be read`);
-      const grid = (cells["!data"] as CellObject[][] | undefined)?.map((row) => row.map(cellText)) ?? [];
+      const rows = (cells["!data"] as CellObject[][] | undefined) ?? [];
+      if (rows.length > LAST_ROW || rows.some((row) => row.length > LAST_COLUMN))
+        throw new Error(`the sheet ${name} has a cell beyond its edge`);
+      const grid = rows.map((row) => row.map(cellText));
       // A merged title says nothing about the columns below it, so only merges beside other cells count.
       const merges = (cells["!merges"] ?? []).filter(({ s: { r, c }, e }) => grid[r]?.[e.c + 1] || grid[r]?.[c - 1]);
       const isMerged = (column: number) => merges.some(({ s, e }) => s.c < column && column <= e.c);
