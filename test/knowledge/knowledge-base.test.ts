@@ -82,7 +82,7 @@ describe("indexing", () => {
   test("a long-lived engine indexes with nobody asking", async () => {
     await using world = new KbWorld({ "a.md": "alpha" });
     const project = await world.engine.project(world.root);
-    project.startBackground();
+    project.startBackground("tui");
     const { catalog } = (await import("../../src/knowledge/knowledge-base")).knowledgeBase(project);
     await until("the first", () => catalog.entries("").length === 1);
     world.write({ "kb/b.csv": "a,b" });

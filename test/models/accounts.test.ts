@@ -203,7 +203,7 @@ describe("the catalogue", () => {
 
 test("titles and summaries of a local session go to no other provider", async () => {
   await using world = providersWorld();
-  (await world.engine.project(world.root)).startBackground();
+  (await world.engine.project(world.root)).startBackground("tui");
   const { session } = await world.turn([{ shell: "true" }, done], {
     prompt: "A long message. ".repeat(9),
     answer: () => {},

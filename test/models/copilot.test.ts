@@ -117,7 +117,7 @@ test("only the request for a typed message is marked as the user's", async () =>
   await using world = copilotWorld([{ access_token: "ghu_first" }]);
   await logIn(world);
   const client = await world.client();
-  (await world.engine.project(world.root)).startBackground();
+  (await world.engine.project(world.root)).startBackground("tui");
   const requests = world.model.play([{ shell: "true" }, { text: "Cut", cutOff: true }, done, done]);
   const { id: session } = await client.call("session.create", { mode: "max" });
   const { id: child } = await client.call("session.create", { parent: session });

@@ -60,7 +60,7 @@ test("a session's cost has its sub-agents, title and summaries, and its gauge ha
   await using world = new World({ settings: PRICED });
   world.model.side = { text: '"A tour of the project."', usage: CENT };
   const client = await world.client();
-  (await world.engine.project(world.root)).startBackground();
+  (await world.engine.project(world.root)).startBackground("tui");
   const { session } = await world.turn([{ ...done, usage: { prompt: 1000, output: 300 } }], {
     prompt: LONG_PROMPT,
     answer: () => {},
@@ -85,7 +85,7 @@ test("no title is asked for in a one-shot, when nobody is there, or when the mes
     { prompt: LONG_PROMPT },
     { prompt: "Fix it", answer },
   ].entries()) {
-    if (at === 1) (await world.engine.project(world.root)).startBackground();
+    if (at === 1) (await world.engine.project(world.root)).startBackground("tui");
     const { events } = await world.turn([...steps(1), done], options);
     expect(ofType(events, "usage").map(({ purpose }) => purpose)).toEqual(["turn", "turn"]);
   }
