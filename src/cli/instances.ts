@@ -1,13 +1,18 @@
 import { basename, resolve } from "node:path";
 import type { Client } from "../client/client";
 import { ago } from "../client/figures";
+import { RemoteClient } from "../client/remote";
 import { greet } from "../delegation/peers";
 import { registeredProjects } from "../delegation/projects";
+import { openChannel } from "../ipc/channel";
 import { liveInstances } from "../ipc/registry";
+import { sleep } from "../platform/async";
 import { type Env, realPath } from "../platform/paths";
 import type { Instance } from "../protocol/delegation";
 import { PandoError } from "../protocol/errors";
 import { print, printJson, table } from "./output";
+
+const RETRY_MS = 500;
 
 async function withHealth(instance: Instance) {
   const peer = await greet(instance);
@@ -36,7 +41,7 @@ export async function printInstances(env: Env, { json }: { json?: boolean }, fol
 }
 
 /** The instance with this id or process id, or that has this project open: by its name or folder, or else `cwd`. */
-export async function attachLocally(env: Env, cwd: string, wanted = "."): Promise<{ client: Client } & Disposable> {
+async function findInstance(env: Env, cwd: string, wanted: string): Promise<Instance> {
   const all = await liveInstances(env);
   const isNamed = (name: string) => name.toLowerCase() === wanted.toLowerCase();
   const named = registeredProjects(env).filter(({ id, name }) => id === wanted || isNamed(name));
@@ -53,8 +58,48 @@ export async function attachLocally(env: Env, cwd: string, wanted = "."): Promis
     const what = wanted === "." ? `has ${cwd} open` : `is called "${wanted}"`;
     throw new PandoError("not_found", `No instance ${what}. Running: ${listed(all)}. For a server, give its URL.`);
   }
-  const peer = await greet(instance);
-  if (!peer)
-    throw new PandoError("unresponsive", `Instance ${instance.instance_id} (process ${instance.pid}) does not answer.`);
-  return { client: peer.connection, [Symbol.dispose]: peer.connection[Symbol.dispose] };
+  return instance;
+}
+
+/** If that instance ends, the client goes on with the next one of its kind that opens its project. */
+export async function attachLocally(
+  env: Env,
+  cwd: string,
+  wanted = ".",
+  onChange?: (connected: boolean) => void,
+): Promise<{ client: Client } & Disposable> {
+  const first = await findInstance(env, cwd, wanted);
+  const client = new RemoteClient();
+  const over = new AbortController();
+
+  async function join(instance?: Instance): Promise<boolean> {
+    const channel = instance && (await withHealth(instance)).status === "ok" && (await openChannel(instance.socket));
+    if (!channel) return false;
+    const hangUp = () => channel[Symbol.dispose]();
+    if (over.signal.aborted) hangUp();
+    over.signal.addEventListener("abort", hangUp);
+    channel.onLine = (line) => client.receive(line);
+    client.attach(channel.send);
+    onChange?.(true);
+    channel.closed.then(rejoin).catch(() => {});
+    return true;
+  }
+
+  async function rejoin(): Promise<void> {
+    client.detach();
+    over.signal.throwIfAborted();
+    onChange?.(false);
+    const next = async () =>
+      (await liveInstances(env)).find(({ path, mode }) => path === first.path && mode === first.mode);
+    do await sleep(RETRY_MS, over.signal);
+    while (
+      !(await next()
+        .then(join)
+        .catch(() => false))
+    );
+  }
+
+  if (!(await join(first)))
+    throw new PandoError("unresponsive", `Instance ${first.instance_id} (process ${first.pid}) does not answer.`);
+  return { client, [Symbol.dispose]: () => over.abort() };
 }

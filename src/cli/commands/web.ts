@@ -38,9 +38,10 @@ For a server, give its login link, or its address with PANDO_TOKEN set. On the s
       const [target] = args;
       const isServer = target !== undefined && /:\/\/|:\d+(\/|$)/.test(target);
       let report: ((connected: boolean) => void) | undefined;
+      const onChange = (connected: boolean) => report?.(connected);
       using attached = isServer
-        ? await (await import("../../server/attach")).attach(target, env, (connected) => report?.(connected))
-        : await (await import("../instances")).attachLocally(env, cwd, target);
+        ? await (await import("../../server/attach")).attach(target, env, onChange)
+        : await (await import("../instances")).attachLocally(env, cwd, target, onChange);
       if (!isTerminal(0) || !isTerminal(1))
         throw new PandoError("usage", "This needs a terminal. Scripts can use the server's REST API.");
       const again = ["pando attach", target?.replace(/\/login\?.*/, "")].filter(Boolean).join(" ");
