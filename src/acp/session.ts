@@ -121,8 +121,8 @@ export class AcpSession {
   async isWorking(): Promise<boolean> {
     const { client } = this.project;
     const jobs = await client.call("job.list", { session: this.id });
-    const children = await client.call("session.list", { parent: this.id });
-    const busy = [this.state, ...children].some(({ status }) => isBusy(status));
+    const tasks = await client.call("task.list", { session: this.id, limit: Number.MAX_SAFE_INTEGER });
+    const busy = isBusy(this.state.status) || tasks.some(({ conclusion }) => !conclusion);
     return busy || this.prompts.size > 0 || jobs.some(({ state }) => state === "running");
   }
 

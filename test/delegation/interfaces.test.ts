@@ -2,6 +2,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { expect, test } from "bun:test";
 import { Editor } from "../servers/editor";
+import { AUTHORIZED, startServer } from "../servers/support";
 import { binary } from "../support/binary";
 import { testIsolated } from "../support/isolated";
 import { testWith } from "../support/needs";
@@ -94,6 +95,38 @@ testWith("tmux")("the terminal attaches to a local instance, and shows its tasks
   await tmux.see("Half of");
   tmux.keys("C-d");
   await tmux.see("The user cancelled it.");
+});
+
+testWith("tmux")("an attached terminal says that its instance has gone, and goes on with the next", async () => {
+  await using team = new Team();
+  team.script({ boss: [{ text: "First answer" }, { text: "Second answer" }] });
+  const { child } = await team.instance();
+  using tmux = new Tmux(team);
+  tmux.keys("$PANDO attach", "Enter");
+  await tmux.see("local.mock");
+  tmux.keys("[boss]", "Enter");
+  await tmux.see("First answer");
+  child.kill();
+  await tmux.see("Reconnecting…");
+  await team.instance();
+  await tmux.see(/^(?![^]*Reconnecting)/);
+  tmux.keys("More", "Enter");
+  await tmux.see(/First answer[^]*Second answer/);
+});
+
+test("an editor's session does not sleep while its task runs in another project", async () => {
+  await using team = new Team("Enabled = true", { settings: "[Permissions]\nAllow = ['tool(mesnada_spawn_agent)']" });
+  const a = gate(block("A"));
+  team.script({ boss: [spawns({ prompt: "[a]", work_dir: team.folder("other") }), { text: "Started" }], a: [a] });
+  const { origin } = await startServer(team, ["acp", "--idle-timeout", "400ms"]);
+  await using editor = await Editor.open(team, { origin });
+  await editor.prompt(await editor.newSession(), "[boss]");
+  await team.asked("a");
+  await editor.newSession();
+  const health = async () => (await fetch(`${origin}/mesnada/acp/health`, { headers: AUTHORIZED })).json() as any;
+  await until("the later session to sleep", async () => (await health()).active_sessions < 2);
+  a.open();
+  expect((await team.asked("boss", 3)).last).toContain("status: success");
 });
 
 testWith("chromium")("the WebUI shows the tree, live output, counts and the auto badge", async () => {
