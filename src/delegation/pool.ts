@@ -1,8 +1,10 @@
 import type { Project } from "../context/project";
-import { abortable, LONGEST_TIMER_MS } from "../platform/async";
+import { abortable } from "../platform/async";
 import { PandoError } from "../protocol/errors";
 import { durationMs } from "../protocol/settings/setting";
 import { startWorker, type Worker } from "./worker";
+
+const LOOK_EVERY_MS = 1000;
 
 /** A process that stays, and runs several of one project's tasks side by side. */
 export class WarmInstance {
@@ -57,9 +59,16 @@ export class WarmInstance {
   private leave(): void {
     const next = this.queue.shift();
     if (next) return next(true);
-    const idleMs = durationMs(this.pool.project.settings.mesnada.delegation.warmInstanceIdleTimeout);
-    if (!--this.running && this.auto && idleMs)
-      this.idle = setTimeout(() => void this.stop(), Math.min(idleMs, LONGEST_TIMER_MS)).unref();
+    if (!--this.running && this.auto) this.stopWhenIdle(Date.now());
+  }
+
+  /** It looks again and again, since the user may set or clear the timeout meanwhile. */
+  private stopWhenIdle(since: number): void {
+    if (this.pool.instances.get(this.root) !== this) return;
+    const limit = durationMs(this.pool.project.settings.mesnada.delegation.warmInstanceIdleTimeout) || Infinity;
+    const left = since + limit - Date.now();
+    if (left <= 0) void this.stop();
+    else this.idle = setTimeout(() => this.stopWhenIdle(since), Math.min(left, LOOK_EVERY_MS)).unref();
   }
 
   private retire(): void {

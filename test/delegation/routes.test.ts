@@ -169,6 +169,39 @@ test("a task whose peer is full, or is killed in mid-task, goes on in a cold pro
   );
 });
 
+test("a task whose peer freezes fails with its last words, is not run twice, and ends there when the peer thaws", async () => {
+  await using team = new Team();
+  const [peer, caller] = await Promise.all([
+    team.instance({ cwd: team.folder("other"), env: ACCEPTS }),
+    team.instance(CALLER),
+  ]);
+  team.script({ boss: [spawns({ prompt: "[a]", project: "other" }), DONE], a: [HANG] });
+  await caller.begin("[boss]");
+  const { id } = await caller.task("a", ({ route }) => route);
+  await until("its words", async () => (await caller.client.call("task.output", { task: id })).text.includes("Half"));
+  process.kill(peer.child.pid, "SIGSTOP");
+  const task = await caller.task("a").finally(() => process.kill(peer.child.pid, "SIGCONT"));
+  expect(task).toMatchObject({ status: "failed", error: expect.stringContaining("does not answer") });
+  expect([task.conclusion!.summary, team.seen.a!.length]).toEqual([expect.stringContaining("Half"), 1]);
+  const there = () => peer.client.call("delegation.status", { correlation_id: id });
+  await until("its end there", async () => (await there()).stop_reason === "interrupted");
+}, 60_000);
+
+test("settings that are changed in a running instance apply at once", async () => {
+  await using team = new Team();
+  const { begin, task, client } = await team.instance();
+  const set = (key: string, value: unknown) => client.call("settings.set", { key: `mesnada.delegation.${key}`, value });
+  team.script({ boss: [spawns("[a]"), DONE] });
+  await set("reuseWarmInstances", true);
+  await begin("[boss]");
+  const { route, pid } = await task("a");
+  expect([route, isAlive(pid!)]).toEqual(["warm", true]);
+  await set("warmInstanceIdleTimeout", "1ms");
+  await until("the idle one's end", () => !isAlive(pid!));
+  await set("acceptDelegations", true);
+  expect((await client.call("instance.ping", {})).accepts_delegations).toBe(true);
+});
+
 test.each([
   ["is too old", async () => ({ status: "ok" })],
   ["speaks another version", async () => ({ accepts_delegations: true, delegation_protocol: DELEGATION_PROTOCOL + 1 })],
