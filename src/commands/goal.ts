@@ -56,6 +56,9 @@ class Pursuit {
     clearTimeout(this.timer);
     this.unsubscribe();
     this.session.use(pursuit).current = undefined;
+    // The next round's message is still unread if the turn ended while it waited for sub-agents.
+    for (const { id, from } of this.session.state.inbox)
+      if (from === GOAL) this.session.append({ type: "inbox.withdrawn", id });
     if (outcome.error) end(this.session, "blocked", outcome.error.message);
     else end(this.session, "cancelled", "it was interrupted");
   }

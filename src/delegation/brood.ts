@@ -6,7 +6,7 @@ import type { Task } from "../protocol/delegation";
 import { toolError } from "../tools/tool";
 import { catchUp, isSpent, Slots, treeBelow } from "./caps";
 import { Courier, logUndelivered } from "./courier";
-import { listTasks, ownership, saveTask, stopRequested } from "./records";
+import { beginTask, listTasks, ownership, stopRequested } from "./records";
 import { type Order, OVER_BUDGET, RunningTask } from "./running-task";
 
 const MOST_UNFINISHED = 256;
@@ -19,7 +19,7 @@ export const runningTasks = (_project: Project) => new Map<string, RunningTask>(
 export class Brood implements AsyncDisposable {
   readonly courier: Courier;
   private readonly running = new Map<string, RunningTask>();
-  /** A finished task never changes, so it is read only once. */
+  /** A finished task changes only if this session runs it again, so it is read only once. */
   private readonly known = new Map<string, Task>();
   private readonly slots = new Slots();
   private hasRead = false;
@@ -65,6 +65,9 @@ export class Brood implements AsyncDisposable {
     const { project } = session;
     const tree = treeBelow(session);
     const dependencies = (order.dependencies ?? []).map((id) => this.find(id).id);
+    const earlier = order.again ? this.find(order.again) : undefined;
+    if (earlier && !earlier.conclusion)
+      throw toolError(`Task ${earlier.id} is ${earlier.status}. Wait for it, or cancel it, before you run it again.`);
     if (isSpent(session)) throw toolError("The caps on this turn leave nothing for a sub-agent.");
     if (this.running.size >= MOST_UNFINISHED)
       throw toolError(`${MOST_UNFINISHED} tasks are unfinished. Wait for some, or cancel them.`);
@@ -77,7 +80,7 @@ export class Brood implements AsyncDisposable {
         `${tree.mostRunning} sub-agents run already, which is the cap for the whole tree (Mesnada.Orchestrator.MaxParallel, Mesnada.Delegation.MaxConcurrent). Do this yourself.`,
       );
     }
-    const id = randomId();
+    const id = earlier?.id ?? randomId();
     const worktree = order.worktree
       ? await (await import("./worktree")).addWorktree(project, order.root, id)
       : undefined;
@@ -91,18 +94,18 @@ export class Brood implements AsyncDisposable {
       runtime: order.config.runtime ?? "native",
       model: order.config.model,
       project: order.root,
-      tags: order.tags ?? [],
+      folder: order.folder,
+      reruns: earlier && (earlier.reruns ?? 0) + 1,
+      tags: order.tags ?? earlier?.tags ?? [],
       dependencies,
       worktree: worktree && { path: worktree.path, branch: worktree.branch },
+      isolated: order.worktree,
       pulled: order.pulled,
       owner: project.use(ownership).id,
       createdAt: Date.now(),
-      cost: 0,
+      cost: earlier?.cost ?? 0,
     };
-    project.store.write(() => {
-      project.store.create(session.id, id);
-      saveTask(project, task);
-    });
+    beginTask(project, task);
 
     const kept = held.move();
     const running = new RunningTask(task, order, {

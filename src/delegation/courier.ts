@@ -4,6 +4,7 @@ import type { Fold, NewInboxItem, Session } from "../context/session";
 import { abortable, LONGEST_TIMER_MS } from "../platform/async";
 import type { Task } from "../protocol/delegation";
 import { messageOf } from "../protocol/errors";
+import type { InboxItem } from "../protocol/session";
 import { durationMs } from "../protocol/settings/setting";
 import { catchUp, isSpent } from "./caps";
 import { conclusionBlock } from "./conclusion";
@@ -21,7 +22,10 @@ export interface Awaited {
   until: number;
 }
 
-const itemId = (task: string): string => `task-${task}`;
+/** Whether this message keeps a turn going that would otherwise end. */
+export const goesOnWith = ({ when, wake }: InboxItem): boolean => when === "steer" && Boolean(wake);
+
+const itemId = ({ id, reruns }: Task): string => `task-${id}${reruns ? `-${reruns}` : ""}`;
 
 /** The results that a session has been given, and the wake-ups since its user last wrote. A rewind changes neither. */
 const ledger: Fold<{ given: Set<string>; wakes: number }> = {
@@ -53,7 +57,7 @@ const message = (id: string | undefined, label: string, text: string): NewInboxI
 
 const resultOf = (task: Task): NewInboxItem =>
   message(
-    itemId(task.id),
+    itemId(task),
     `${oneLine(task.title, 50)} (${task.conclusion!.status}): ${oneLine(task.error ?? task.conclusion!.summary, 300)}`,
     `${noteText("A sub-agent has ended. This is its report, not the user's words.")}\n${conclusionBlock(task)}`,
   );
@@ -75,10 +79,10 @@ export class Courier implements Disposable {
     private readonly session: Session,
     private readonly tasks: () => Task[],
   ) {
-    this.unsubscribe = session.subscribe(
-      session.state.seq,
-      ({ type }) => type === "turn.finished" && this.deliverIn(0),
-    );
+    this.unsubscribe = session.subscribe(session.state.seq, (update) => {
+      if (update.type === "turn.finished") this.deliverIn(0);
+      if (update.type === "inbox.added" && update.item.from === "user" && goesOnWith(update.item)) this.held?.resolve();
+    });
   }
 
   private get awaited(): Awaited | undefined {
@@ -90,16 +94,14 @@ export class Courier implements Disposable {
   }
 
   /** Whether the model has seen this task's result. */
-  hasRead({ id }: Task): boolean {
-    return (
-      this.session.fold(ledger).given.has(itemId(id)) &&
-      !this.session.state.inbox.some((item) => item.id === itemId(id))
-    );
+  hasRead(task: Task): boolean {
+    const id = itemId(task);
+    return this.session.fold(ledger).given.has(id) && !this.session.state.inbox.some((item) => item.id === id);
   }
 
   /** A finished task's result for a tool to return. The inbox will not bring it again. */
   collect(task: Task): string {
-    if (!this.hasRead(task)) this.session.append({ type: "inbox.withdrawn", id: itemId(task.id) });
+    if (!this.hasRead(task)) this.session.append({ type: "inbox.withdrawn", id: itemId(task) });
     return conclusionBlock(task);
   }
 
@@ -128,7 +130,7 @@ export class Courier implements Disposable {
   }
 
   /**
-   * For a session that cannot be woken: resolves when there is something to go on with, or nothing to wait for. If a cap
+   * For a turn that must not end yet: resolves when there is something to go on with, or nothing to wait for. If a cap
    * forbids going on, it resolves to that.
    */
   async hold(signal: AbortSignal): Promise<string | void> {
@@ -158,7 +160,7 @@ export class Courier implements Disposable {
       (settings.enabled && (!isWorking || settings.injectIntoLiveLoop || this.quiet)) ||
       (awaited?.ids.includes(id) && (!isWorking || isMet || isLate || this.quiet));
     const owed = tasks.filter(
-      (task) => task.conclusion && !given.has(itemId(task.id)) && !this.claimed.has(task.id) && isWanted(task),
+      (task) => task.conclusion && !given.has(itemId(task)) && !this.claimed.has(task.id) && isWanted(task),
     );
     const items = owed.map(resultOf);
     if (isLate) {
@@ -173,7 +175,7 @@ export class Courier implements Disposable {
     }
 
     const unread = tasks.filter(
-      (task) => owed.includes(task) || session.state.inbox.some(({ id }) => id === itemId(task.id)),
+      (task) => owed.includes(task) || session.state.inbox.some(({ id }) => id === itemId(task)),
     );
     const wakesUnasked = !awaited && settings.enabled && settings.resurrectIdleLoop;
     const patienceEnds =
@@ -212,6 +214,8 @@ export class Courier implements Disposable {
     const { session, settings } = this;
     const isIdle = !session.busy && session.state.status === "completed" && canBeWoken(session);
     if (this.quiet || !(this.held || isIdle) || session.project.signal.aborted) return false;
+    // A goal's next round comes anyway, and has caps of its own.
+    if (this.held && session.state.inbox.some(goesOnWith)) return false;
     const { wakes } = session.fold(ledger);
     const cap = isSpent(session)
       ? "The caps on this turn are reached."

@@ -1,4 +1,5 @@
 import { relative } from "node:path";
+import { engineName } from "../client/delegation-text";
 import type { Session } from "../context/session";
 import type { Access } from "../permissions/access";
 import { statOf } from "../platform/files";
@@ -14,6 +15,9 @@ import type { Order, RunningTask } from "./running-task";
 const SEARCH_TOOLS = ["view", "glob", "grep"];
 const SEARCH_NOTE =
   "You are a sub-agent that only reads. Reply with what you found, briefly, with paths and line numbers.";
+const LOG_LINES = 100;
+/** Only Claude Code knows these names. The Go program's `pando init` writes one as the default for every engine. */
+const CLAUDE_ALIAS = /^(sonnet|opus|haiku)$/i;
 
 export interface SpawnInput {
   prompt: string;
@@ -26,7 +30,10 @@ export interface SpawnInput {
   background?: boolean;
   timeout?: string;
   dependencies?: string[];
+  include_dependency_logs?: boolean;
+  dependency_log_lines?: number;
   tags?: string[];
+  task_id?: string;
 }
 
 /** The default is checked only here: settings files of the Go program name engines that this one does not have. */
@@ -50,10 +57,30 @@ async function placeOf({ project }: Session, input: SpawnInput): Promise<Pick<Or
   return { root: path };
 }
 
+/** A task that is run again stays on its engine and in its project, since its conversation is there. */
+async function targetOf(session: Session, input: SpawnInput) {
+  if (!input.task_id) return { runtime: runtimeOf(session, input), place: await placeOf(session, input) };
+  const earlier = session.use(broodOf).find(input.task_id);
+  const { id, runtime, project: root, folder } = earlier;
+  if (input.worktree || earlier.isolated)
+    throw toolError("A task in a worktree cannot be run again in place. Leave task_id out to start a new one.");
+  const place = input.project || input.work_dir ? await placeOf(session, input) : { root, folder };
+  if (place.root !== root || (input.engine && runtimeOf(session, input) !== runtime))
+    throw toolError(`Task ${id} stays on ${engineName(earlier)} in ${root}. Leave task_id out to start a new one.`);
+  return { runtime, place, earlier };
+}
+
+/** A model's name means something only to the engine that it was chosen for. */
+function defaultModel({ project }: Session, runtime: RuntimeId): string | undefined {
+  const { defaultModel: model, defaultEngine } = project.settings.mesnada.orchestrator;
+  const engine = CLAUDE_ALIAS.test(model ?? "") ? "claude" : defaultEngine.toLowerCase();
+  return engineName({ runtime }) === engine ? model : undefined;
+}
+
 /** A sub-agent has its parent's mode. That means more in another project, or in an agent that does not know our rules. */
 export async function spawnAccess(input: SpawnInput, { session }: ToolContext): Promise<Access[]> {
-  const { root } = await placeOf(session, input);
-  const runtime = runtimeOf(session, input);
+  const { runtime, place } = await targetOf(session, input);
+  const { root } = place;
   const need = (what: string, subject: string, effect: "none" | "outside" | "change"): Access => ({
     kind: "tool",
     name: `mesnada_spawn_agent:${what}`,
@@ -80,12 +107,14 @@ export async function spawn(input: SpawnInput, context: ToolContext, pulled: boo
   const { settings, root } = session.project;
   const { background = true, persona, worktree, dependencies, tags } = input;
   const own = session.state.config;
-  const runtime = runtimeOf(session, input);
+  const { runtime, place, earlier } = await targetOf(session, input);
   const inherited = runtime === "native" ? (settings.agents.task.model ?? own.model) : undefined;
-  const place = await placeOf(session, input);
   // In the same database the runtime works that out itself.
-  const model = input.model || (place.root === root && !worktree ? undefined : inherited);
-  const running = await session.use(broodOf).spawn(
+  const usual = defaultModel(session, runtime) ?? (place.root === root && !worktree ? undefined : inherited);
+  const model = input.model || earlier?.model || usual;
+  const { dependency_log_lines, include_dependency_logs = Boolean(dependency_log_lines) } = input;
+  const brood = session.use(broodOf);
+  const running = await brood.spawn(
     {
       ...place,
       prompt: input.prompt,
@@ -95,14 +124,18 @@ export async function spawn(input: SpawnInput, context: ToolContext, pulled: boo
       timeoutMs: durationMs(input.timeout ?? "0"),
       worktree,
       dependencies,
+      logLines: include_dependency_logs ? (dependency_log_lines ?? LOG_LINES) : undefined,
       tags,
+      again: earlier?.id,
     },
     context.signal,
   );
   const { id, worktree: tree } = running.task;
-  if (background) return { text: `Started task ${id}${tree ? ` in ${tree.path}` : ""}.` };
+  const owed =
+    earlier && !brood.courier.hasRead(earlier) ? `Its last run ended so:\n${brood.courier.collect(earlier)}\n` : "";
+  if (background) return { text: `${owed}Started task ${id}${tree ? ` in ${tree.path}` : ""}.` };
   const task = await resultOf(running, context);
-  return { text: session.use(broodOf).courier.collect(task), isError: task.status !== "completed" };
+  return { text: owed + brood.courier.collect(task), isError: task.status !== "completed" };
 }
 
 /** The `agent` tool: a sub-agent in this process that can only read. */

@@ -1,4 +1,5 @@
 import { plural } from "../client/text";
+import { GOAL } from "../commands/state";
 import { Blocked, withTimeLimit } from "../context/limits";
 import type { Project } from "../context/project";
 import type { Session } from "../context/session";
@@ -7,7 +8,7 @@ import { statOf } from "../platform/files";
 import { tryLock } from "../platform/lock";
 import { PERMISSION_MODES, type TurnOutcome } from "../protocol/session";
 import { broodOf } from "./brood";
-import { AWAIT, type Awaited } from "./courier";
+import { AWAIT, type Awaited, goesOnWith } from "./courier";
 import { canBeWoken, presence, WARM } from "./presence";
 import { listTasks, lockPath, storedValue } from "./records";
 
@@ -42,11 +43,12 @@ async function hold(session: Session, outcome: TurnOutcome, signal: AbortSignal)
   return { ...outcome, status: "blocked", error: { code: reason.code, message: reason.message } };
 }
 
-/** A session that cannot be woken waits here for what it awaits, and leaves no task behind. */
+/** A session that cannot be woken waits here for its tasks, and leaves none behind. So does a goal between rounds. */
 export async function afterTurn(session: Session, given: TurnOutcome, signal: AbortSignal): Promise<TurnOutcome> {
-  const goesOn = ({ status }: TurnOutcome) =>
-    status === "completed" && session.state.inbox.some(({ when, wake }) => when === "steer" && wake);
-  const waits = !signal.aborted && !canBeWoken(session) && given.status === "completed" && !goesOn(given);
+  const goesOn = ({ status }: TurnOutcome) => status === "completed" && session.state.inbox.some(goesOnWith);
+  const next = session.state.inbox.filter(goesOnWith);
+  const mustWait = next.length ? next.every(({ from }) => from === GOAL) : !canBeWoken(session);
+  const waits = mustWait && !signal.aborted && given.status === "completed";
   const outcome = waits ? await hold(session, given, signal) : given;
   if (signal.aborted) await afterInterrupt(session);
   else if (!goesOn(outcome) && (!canBeWoken(session) || outcome.error?.code.startsWith("limit_"))) {

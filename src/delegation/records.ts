@@ -44,6 +44,16 @@ export function saveTask({ store }: Project, task: Task, output?: string): void 
   });
 }
 
+/** Stores a task that has yet to start. What an earlier run left does not count for it. */
+export function beginTask(project: Project, task: Task): void {
+  const { store } = project;
+  store.write(() => {
+    if (!task.reruns) store.create(task.parent, task.id);
+    else for (const key of [OUTPUT, STOP]) store.append(task.id, { type: "value", key, value: null });
+    saveTask(project, task);
+  });
+}
+
 export function endingOf({ status, text, error }: TurnOutcome): Ending {
   if (status === "interrupted") return { status: "cancelled", text, error: "It was interrupted." };
   return { status: status === "completed" ? status : "failed", text, error: error?.message };
@@ -68,10 +78,13 @@ export function storedValue(store: Store, id: string, key: string): string | und
   );
 }
 
+/** What the log says of the latest run. */
 function replayed(store: Store, id: string): { activity: Activity; outcome?: TurnOutcome } {
   const activity = new Activity();
   let outcome: TurnOutcome | undefined;
-  for (const event of store.read(id)) {
+  const events = store.read(id);
+  const start = events.findLastIndex((event) => event.type === "value" && event.key === OUTPUT && event.value === null);
+  for (const event of events.slice(start + 1)) {
     activity.take(event);
     if (event.type === "turn.finished") outcome = event.outcome;
   }

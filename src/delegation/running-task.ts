@@ -12,7 +12,7 @@ import { Activity } from "./activity";
 import { runOn } from "./attempt";
 import { budgetLeft, isSpent } from "./caps";
 import { conclusionBlock, type Ending } from "./conclusion";
-import { endingOf, finished, saveTask } from "./records";
+import { endingOf, finished, saveTask, storedOutput } from "./records";
 import { route } from "./router";
 import type { Worker } from "./worker";
 import type { Worktree } from "./worktree";
@@ -34,7 +34,11 @@ export interface Order {
   pulled: boolean;
   timeoutMs?: number;
   dependencies?: string[];
+  /** How many of the last lines of each dependency's output it is given. */
+  logLines?: number;
   tags?: string[];
+  /** The finished task whose id and session it takes over. */
+  again?: string;
 }
 
 /** What the session that starts a task lends to it. */
@@ -105,9 +109,14 @@ export class RunningTask {
     if (unmet)
       throw new PandoError("dependency", `It was not started, as task ${unmet.id} ended ${unmet.conclusion!.status}.`);
     using _slot = await supervision.slot(signal);
+    const logOf = ({ id }: Task) => {
+      const lines = parent.project.secrets.redact(storedOutput(parent.project, id)).trimEnd().split("\n");
+      return [`The end of task ${id}'s output:`, ...lines.slice(-order.logLines!)].join("\n");
+    };
     const prompt = [
       order.prompt,
       ...(before.length ? ["The tasks that this one depends on ended so:", ...before.map(conclusionBlock)] : []),
+      ...(order.logLines ? before.map(logOf) : []),
       noteText([order.folder && `Work in the folder ${order.folder}.`, order.closing].filter(Boolean).join("\n")),
     ].join("\n\n");
     const late = () => void this.stop("failed", `It passed its timeout of ${order.timeoutMs! / 1000} s.`);

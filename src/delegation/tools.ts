@@ -36,7 +36,7 @@ const spawnAgent = (pulled: boolean) =>
   defineTool({
     name: "spawn_agent",
     description: "Start a sub-agent on a task. It sees only the prompt, and ends with a conclusion.",
-    input: v.object({
+    input: v.strictObject({
       prompt: v.pipe(
         v.string(),
         v.check((text) => /\S/.test(text), "It is empty"),
@@ -50,7 +50,10 @@ const spawnAgent = (pulled: boolean) =>
       background: described(v.boolean(), "false waits for the conclusion"),
       timeout,
       dependencies: described(v.array(v.string()), "Tasks that must finish first"),
+      include_dependency_logs: v.optional(v.boolean()),
+      dependency_log_lines: count,
       tags: strings,
+      task_id: described(v.string(), "Run this finished task again, with its history"),
     }),
     parallel: !pulled,
     access: spawnAccess,

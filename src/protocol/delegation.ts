@@ -32,19 +32,25 @@ export interface Task {
   model?: string;
   /** The root of the project that it works in. */
   project: string;
+  /** The folder that it works in, relative to `project`, if not that itself. */
+  folder?: string;
+  /** How often it has been run again in place. Each run has a result of its own. */
+  reruns?: number;
   route?: Route;
   /** The process that runs it. */
   pid?: number;
   tags: string[];
   dependencies: string[];
   worktree?: { path: string; branch: string };
+  /** It was given a worktree, which may have been removed since. */
+  isolated?: boolean;
   /** Its result goes only to the call that asks for it, never to the parent's inbox. */
   pulled: boolean;
   /** Names the lock that the process in charge of it holds. */
   owner: string;
   createdAt: number;
   finishedAt?: number;
-  /** US dollars, with its own sub-agents. */
+  /** US dollars, with its own sub-agents and earlier runs. */
   cost: number;
   error?: string;
   /** Set exactly when it has finished. */

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { duration, section, type SettingMeta, setting, wholeNumber } from "./setting";
+import { duration, optional, section, type SettingMeta, setting, wholeNumber } from "./setting";
 
 /** Each key of the section also has a short variable, such as `PANDO_DELEGATION_MAX_DEPTH`. */
 const variable = (name: string): SettingMeta => ({ env: [`PANDO_DELEGATION_${name}`] });
@@ -25,6 +25,10 @@ export const delegationSettings = {
             "pando",
             "What runs a sub-agent that names no engine: pando, claude or codex",
             { trust: (value) => value !== "pando" },
+          ),
+          defaultModel: optional(
+            v.string(),
+            "The model of a sub-agent on the default engine that names none; sonnet, opus and haiku apply to engine claude only",
           ),
         },
         "Orchestrator",
