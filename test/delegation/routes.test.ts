@@ -190,7 +190,8 @@ test("a task whose peer freezes fails with its last words, is not run twice, and
 test("settings that are changed in a running instance apply at once", async () => {
   await using team = new Team();
   const { begin, task, client } = await team.instance();
-  const set = (key: string, value: unknown) => client.call("settings.set", { key: `mesnada.delegation.${key}`, value });
+  const set = (key: string, value: unknown) =>
+    client.call("settings.set", { path: ["mesnada", "delegation", key], value });
   team.script({ boss: [spawns("[a]"), DONE] });
   await set("reuseWarmInstances", true);
   await begin("[boss]");
