@@ -10,7 +10,7 @@ type Eventually<T> = T | Promise<T>;
 /** How something optional joins the engine. A feature that is not set up returns from every hook at once. */
 export interface Feature {
   /** A long-lived front end opened the project. Nothing waits for this, and one-shot commands never call it. */
-  startBackground?(project: Project, frontEnd: string): Eventually<void>;
+  startBackground?(project: Project): Eventually<void>;
   /** Sees what the user sent before it is queued. Returns another message to send instead, or null to send none. */
   prompt?(
     session: Session,

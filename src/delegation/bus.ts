@@ -13,7 +13,7 @@ export function joinBus(project: Project): Disposable {
   const socket = socketPath(project.env, instance_id);
   using stack = new DisposableStack();
   stack.use(serveAt(socket, (closed) => peersClient(project, closed)));
-  const mode = here.frontEnd === WARM ? "warm" : here.frontEnd!;
+  const mode = project.frontEnd === WARM ? "warm" : project.frontEnd!;
   const started_at = new Date().toISOString();
   here.instance = { instance_id, pid: process.pid, path: project.root, mode, socket, started_at };
   stack.use(register(project.env, here.instance));

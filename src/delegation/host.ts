@@ -7,7 +7,7 @@ import type { MethodName, Params, Result } from "../protocol/methods";
 import type { RunResult } from "../protocol/methods/delegation";
 import type { TurnOutcome } from "../protocol/session";
 import { CWD } from "../tools/shell/bash";
-import { presence, WARM } from "./presence";
+import { WARM } from "./presence";
 
 // The side that runs a delegated task: the same code in a cold process, a warm instance, a peer and the parent's own.
 
@@ -94,7 +94,7 @@ export function statusOf(project: Project, id: string): Result<"delegation.statu
 const OWN: Partial<Record<MethodName, (project: Project, params: never) => unknown>> = {
   async "delegation.open"(project, params) {
     // The user may have added a rule or a key since this instance started.
-    if (project.use(presence).frontEnd === WARM) await project.reload();
+    if (project.frontEnd === WARM) await project.reload();
     return openTask(project, params);
   },
   "delegation.run": runTask,

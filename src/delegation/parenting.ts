@@ -9,7 +9,7 @@ import { tryLock } from "../platform/lock";
 import { PERMISSION_MODES, type TurnOutcome } from "../protocol/session";
 import { broodOf } from "./brood";
 import { AWAIT, type Awaited, goesOnWith } from "./courier";
-import { canBeWoken, presence, WARM } from "./presence";
+import { canBeWoken, WARM } from "./presence";
 import { listTasks, lockPath, storedValue } from "./records";
 
 // What a session's own life means for its tasks.
@@ -61,7 +61,7 @@ export async function afterTurn(session: Session, given: TurnOutcome, signal: Ab
 
 /** Wakes the sessions that were awaiting tasks when their process died, with no more rights than a new session has. */
 export function resumeAwaiting(project: Project): void {
-  if (project.signal.aborted || project.use(presence).frontEnd === WARM || !statOf(project.dataDirectory)) return;
+  if (project.signal.aborted || project.frontEnd === WARM || !statOf(project.dataDirectory)) return;
   using alone = tryLock(lockPath(project.store, "resume"));
   if (!alone) return;
   const allowed = defaultMode(project.settings, "ask");

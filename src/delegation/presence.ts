@@ -5,8 +5,8 @@ import type { Settings } from "../protocol/settings";
 
 // This file is on the start path.
 
-/** `frontEnd` is set if the process stays, and `instance` once it is on the bus. */
-export const presence = (_project: Project): { frontEnd?: string; instance?: Instance } => ({});
+/** `instance` is set once the process is on the bus. */
+export const presence = (_project: Project): { instance?: Instance } => ({});
 
 /** The name under which a warm instance appears. */
 export const WARM = "ipc warm";
@@ -15,4 +15,4 @@ export const hasMesnada = ({ mesnada }: Settings): boolean => mesnada.enabled ||
 
 /** Whether a session can be woken after its turn. If not, the turn has to wait for its sub-agents. */
 export const canBeWoken = ({ project, parent, attended }: Session): boolean =>
-  project.use(presence).frontEnd !== undefined && !parent && attended;
+  project.frontEnd !== undefined && !parent && attended;

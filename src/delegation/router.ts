@@ -5,7 +5,7 @@ import type { TurnOutcome } from "../protocol/session";
 import { ownersClient } from "./host";
 import { findPeer } from "./peers";
 import { poolOf } from "./pool";
-import { presence, WARM } from "./presence";
+import { WARM } from "./presence";
 import { startWorker, type Worker } from "./worker";
 
 export const countsOf = (_project: Project) => noCounts();
@@ -59,7 +59,7 @@ async function tryWarm(project: Project, task: Routed): Promise<TurnOutcome | un
 }
 
 export async function route(project: Project, task: Routed): Promise<TurnOutcome> {
-  const isWarmForIt = project.use(presence).frontEnd === WARM && task.root === project.root;
+  const isWarmForIt = project.frontEnd === WARM && task.root === project.root;
   if (task.only === "inline" || isWarmForIt) {
     const end = async () => {};
     return task.run({ client: ownersClient(project), pid: process.pid, ended: new Promise(() => {}), end }, "inline");

@@ -109,7 +109,7 @@ export class EngineProject implements Project, AsyncDisposable {
   startBackground(frontEnd: string): void {
     this.frontEnd = frontEnd;
     for (const feature of this.features) {
-      Promise.try(() => feature.startBackground?.(this, frontEnd)).catch((error: unknown) =>
+      Promise.try(() => feature.startBackground?.(this)).catch((error: unknown) =>
         this.log("error", "background work failed", { error: messageOf(error) }),
       );
     }

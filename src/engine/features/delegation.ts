@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import type { Feature } from "../../context/feature";
 import type { Session } from "../../context/session";
-import { hasMesnada, presence } from "../../delegation/presence";
+import { hasMesnada } from "../../delegation/presence";
 import { defineTool } from "../../tools/tool";
 
 const agent = defineTool({
@@ -23,8 +23,7 @@ function parenting(session: Session) {
 }
 
 const subAgents: Feature = {
-  async startBackground(project, frontEnd) {
-    project.use(presence).frontEnd = frontEnd;
+  async startBackground(project) {
     const { joinBus } = await import("../../delegation/bus");
     if (!project.signal.aborted) project.use(joinBus);
     if (hasMesnada(project.settings)) (await import("../../delegation/parenting")).resumeAwaiting(project);
