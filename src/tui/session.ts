@@ -162,7 +162,7 @@ export class OpenSession implements Disposable {
           const isLong = update.type === "tool.finished" && update.text.length > 3 * END_CHARS;
           if (isLong) shortened.set(update.callId, update.seq);
           applyUpdate(view, isLong ? { ...update, text: endsOf(update.text) } : update);
-          if (view === this.view) this.redraw();
+          if (view === this.view) this.redraw(update.type === "turn.finished" || update.type === "input.requested");
         })
       : undefined;
     this.unsubscribe?.();
@@ -170,8 +170,12 @@ export class OpenSession implements Disposable {
     this.shown[1]({ id, view, shortened });
   }
 
-  /** The first change shows at once, and a stream of them a frame's worth at a time. */
-  private redraw(): void {
+  /** The first change shows at once, as does one that the user waits for; a stream of them a frame's worth at a time. */
+  private redraw(urgent: boolean): void {
+    if (urgent) {
+      clearTimeout(this.timer);
+      [this.timer, this.drawnAt] = [undefined, -Infinity];
+    }
     this.timer ??= setTimeout(
       () => {
         this.timer = undefined;
