@@ -254,18 +254,18 @@ describe("Claude Code's screen", () => {
     `${rule}\n Trust this folder?\n\n ${path}\n\n Files here can run code.\n\n ❯ No, exit\n   Yes, I trust this folder\n\n enter to confirm · esc to cancel`;
 
   test("the trust dialog is accepted only for the named folder", () => {
-    expect(dialogOf(trust("/work/app"))).toMatchObject({
+    expect(dialogOf(trust("/srv/app"))).toMatchObject({
       options: ["No, exit", "Yes, I trust this folder"],
       selected: 0,
     });
-    expect(trustOption(dialogOf(trust("/work/my\n app")), "/work/my app")).toBe(1);
+    expect(trustOption(dialogOf(trust("/srv/my\n app")), "/srv/my app")).toBe(1);
     expect(
-      ["/work", "/work/app/inner", "/work/app2"].map((path) => trustOption(dialogOf(trust(path)), "/work/app")),
+      ["/srv", "/srv/app/inner", "/srv/app2"].map((path) => trustOption(dialogOf(trust(path)), "/srv/app")),
     ).toEqual(Array(3).fill(undefined));
   });
 
   test("a reply that looks like a dialog is none while the input box shows", () => {
-    const screen = `${trust("/work/app")}\n${rule}\n❯ typed\n${rule}\n  accept edits on`;
+    const screen = `${trust("/srv/app")}\n${rule}\n❯ typed\n${rule}\n  accept edits on`;
     expect([dialogOf(screen), inputBox(screen)]).toEqual([undefined, "typed"]);
   });
 });

@@ -48,7 +48,7 @@ test("after a flood, the model gets the start, the error at the end, the amount 
   expect(text).toMatch(
     /^start\n[^]*fatal: at the end\n\[.*\d{8} characters omitted; first 64 MB: \S+\]\n\[exit code 1\]$/,
   );
-  expect(statSync((display as any).rawPath).size).toBeLessThan(66 << 20);
+  expect(statSync(display.rawPath).size).toBeLessThan(66 << 20);
 });
 
 test("the gain is counted against plain truncation, once, and less what was read back", async () => {
@@ -58,7 +58,7 @@ test("the gain is counted against plain truncation, once, and less what was read
   const first = await gain();
   expect(first).toMatchObject({ commands: 1, filtered: 1, readBack: 0, sent: Math.round(text.length / 4) });
   expect(Math.abs(first.saved + first.sent - 30_000 / 4)).toBeLessThan(10);
-  const read = await world.call("grep", { pattern: "unit 15.. ", path: (display as any).rawPath }, { session });
+  const read = await world.call("grep", { pattern: "unit 15.. ", path: display.rawPath }, { session });
   await (await world.client()).call("session.fork", { session });
   expect(await gain()).toEqual({ ...first, readBack: Math.round(read.text.length / 4) });
   expect((await world.run(["gain"])).stdout).toContain(`${first.saved - Math.round(read.text.length / 4)} tokens`);

@@ -99,7 +99,7 @@ function withFake(quirks: string[], files = { "a.fk": "one\n" }, top = PATIENT, 
   const args = JSON.stringify([join(import.meta.dir, "servers/lsp.ts"), log, ...quirks]);
   const settings = `${top}[LSP.fake]\nCommand = "${process.execPath}"\nArgs = ${args}\nLanguages = ["fk"]\n${more}`;
   world.write({ [join(world.home, ".pando.toml")]: settings, [log]: "" });
-  const entries = (key: string) => Bun.JSONL.parse(world.read(log)).filter((entry: any) => key in entry) as any[];
+  const entries = (key: string) => Bun.JSONL.parse(world.read(log)).filter((entry: any) => key in entry);
   const status = async () => (await (await world.client()).call("lsp.status", {})).find(({ name }) => name === "fake");
   return Object.assign(world, { entries, status });
 }

@@ -32,7 +32,7 @@ async function connect(world: World, args: string[] = []) {
     const next = (kind: string) => until(kind, () => events.find(({ event }) => event === kind));
     return { events, next, hangUp: () => control.abort() };
   }
-  const active = async () => ((await (await fetch(`${url}/health`, { headers })).json()) as any).active_sessions;
+  const active = async () => (await (await fetch(`${url}/health`, { headers })).json()).active_sessions;
   return { url, headers, sessionId, post, call, prompt, listen, active };
 }
 

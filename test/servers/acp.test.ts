@@ -163,7 +163,7 @@ test("sessions run at once, each in its own folder and with its own MCP servers"
     const last = messages.at(-1);
     if (last.role === "tool") return { text: `${last.content} ${JSON.stringify(tools).includes("convert_document")}` };
     if (++waiting === 2) bothAsked.resolve();
-    return bothAsked.promise.then(() => VIEW as any);
+    return bothAsked.promise.then(() => VIEW);
   };
   world.model.play([step, step, step, step]);
   await Promise.all(sessions.map((session) => editor.prompt(session)));
@@ -295,7 +295,7 @@ test("an idle session frees its place, and wakes when it is used again", async (
   const { origin } = await startServer(world, ["acp", "--idle-timeout", "400ms"]);
   await using editor = await Editor.open(world, { origin });
   const session = await editor.newSession();
-  const health = async () => (await fetch(`${origin}/mesnada/acp/health`, { headers: AUTHORIZED })).json() as any;
+  const health = async () => (await fetch(`${origin}/mesnada/acp/health`, { headers: AUTHORIZED })).json();
   await until("the session to sleep", async () => (await health()).active_sessions === 0);
   world.model.play([DONE]);
   expect(await editor.prompt(session)).toBe("end_turn");

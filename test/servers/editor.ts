@@ -48,7 +48,7 @@ export class Editor implements AsyncDisposable {
     private readonly world: World,
     { args = [], origin, cut }: EditorOptions,
   ) {
-    if (!origin) this.child = world.spawn(["acp", ...args], { stdin: "pipe" }) as any;
+    if (!origin) this.child = world.spawn(["acp", ...args], { stdin: "pipe" });
     const stdin = this.child?.stdin;
     const { readable, writable } = stdin
       ? Acp.ndJsonStream(
@@ -57,7 +57,7 @@ export class Editor implements AsyncDisposable {
         )
       : createHttpStream(`${origin}/acp`, {
           headers: AUTHORIZED,
-          fetch: cut && (((url: any, init: any) => fetch(url, { ...init, signal: cut })) as any),
+          fetch: cut && ((url: any, init: any) => fetch(url, { ...init, signal: cut })),
         });
     const check = new TransformStream({
       transform: (message: any, controller) => {

@@ -166,7 +166,7 @@ test("HTTP is guarded, and a second copy whose port is taken still serves stdio"
         ...more,
       },
     });
-  expect(((await (await post("{")).json()) as any).error.code).toBe(-32700);
+  expect((await (await post("{")).json()).error.code).toBe(-32700);
   expect((await post("{}", { "mcp-session-id": "gone" })).status).toBe(404);
   const fromPage = await post(JSON.stringify({ jsonrpc: "2.0", ...INITIALIZE }), { origin: "http://page.test" });
   expect([fromPage.status, fromPage.headers.get("access-control-allow-origin")]).toEqual([200, "http://page.test"]);

@@ -129,7 +129,7 @@ describe.each(Object.keys(CLIENTS))("the official %s client", (client) => {
     [upstream, true],
     [upstream, false],
   ]);
-  test.each(upstreams as any[])("makes a tool round trip to %s (streamed: %p)", async (upstream, stream) => {
+  test.each(upstreams)("makes a tool round trip to %s (streamed: %p)", async (upstream, stream) => {
     const model = MODELS[upstream as keyof typeof MODELS];
     const inputs = [{ city: "Zürich" }, { city: '"Rome"' }];
     const requests = world.model.play([
@@ -242,7 +242,7 @@ test("embeddings and the list of models", async () => {
   expect((await openai.models.list()).data.map(({ id }) => id)).toContain("local.mock");
   expect(await anthropic.models.retrieve("local.mock")).toMatchObject({ id: "local.mock", type: "model" });
   expect(await openai.models.retrieve("local.none").catch((error) => error.status)).toBe(404);
-  expect((await anthropic.messages.countTokens(HELLO as any)).input_tokens).toBeGreaterThan(0);
+  expect((await anthropic.messages.countTokens(HELLO)).input_tokens).toBeGreaterThan(0);
 });
 
 test.each([true, false])("a client that leaves cancels the upstream call (streamed: %p)", async (stream) => {
@@ -287,10 +287,7 @@ test("bad requests are refused with the cause, and the server goes on", async ()
     ["/v1/embeddings", { model: MODELS.chat, input: [[1, 2]] }, 400, "token ids"],
   ] as const) {
     const response = await post(path, body);
-    expect([response.status, ((await response.json()) as any).error.message]).toEqual([
-      status,
-      expect.stringContaining(cause),
-    ]);
+    expect([response.status, (await response.json()).error.message]).toEqual([status, expect.stringContaining(cause)]);
   }
   world.model.side = { text: "Still here" };
   expect(await (await post("/v1/chat/completions", HELLO)).text()).toContain("Still here");
@@ -321,7 +318,7 @@ test("a proxy that is set up as its own upstream says so", async () => {
   await startServer(world, ["llm-proxy", "--port", own.port], env);
   const client = anthropic.withOptions({ baseURL: own.origin });
   const error = await client.messages
-    .create({ ...HELLO, model: MODELS.anthropic, max_tokens: 9 } as any)
+    .create({ ...HELLO, model: MODELS.anthropic, max_tokens: 9 })
     .catch((error) => error);
   expect(error.message).toContain("proxy's own");
 });

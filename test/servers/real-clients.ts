@@ -19,7 +19,7 @@ test.each([
   ["claude", "Chat Completions", claude, MODELS.chat, SHELL],
   ["codex", "Messages", codex(MODELS.anthropic), MODELS.anthropic, SHELL],
   ["codex", "Messages, with its own model's free-form tools", codex(), MODELS.anthropic, SCRIPT],
-] as any[])("%s makes a tool round trip through %s", async (program, _, agent, model, step) => {
+])("%s makes a tool round trip through %s", async (program, _, agent, model, step) => {
   await using world = providersWorld();
   const { origin } = await startServer(world, ["llm-proxy", "--model", model], { PANDO_TOKEN: DUMMY_KEY });
   const place = { home: world.home, repo: world.root, origin };

@@ -208,7 +208,7 @@ export async function parsers(world: World): Promise<Record<string, Parser>> {
     },
     "command output": {
       samples: [
-        ...Object.entries<any>(logs).map(
+        ...Object.entries(logs).map(
           ([name, { command }]) => `${command}\n${readFileSync(join(FIXTURES, `${name}.txt`), "utf8").slice(0, 1500)}`,
         ),
         "ls -l\ntotal 4\n-rw-r--r-- 1 a b 12 Jan  1 10:00 c\n",
