@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import type * as Acp from "@agentclientprotocol/sdk";
 import type { Client } from "../client/client";
-import { fenced } from "../commands/command";
+import { fenced } from "../client/text";
 import { prepareImage } from "../llm/images";
 import { shortPath } from "../platform/paths";
 import { PandoError } from "../protocol/errors";

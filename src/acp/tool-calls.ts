@@ -1,8 +1,7 @@
 import { resolve } from "node:path";
 import type * as Acp from "@agentclientprotocol/sdk";
 import { verbOf } from "../client/calls";
-import { argumentsOf, callSubject } from "../client/text";
-import { fenced } from "../commands/command";
+import { argumentsOf, callSubject, fenced } from "../client/text";
 import type { FileDiff } from "../protocol/display";
 import type { EventOf } from "../protocol/events";
 import type { CallPart } from "../protocol/parts";

@@ -44,9 +44,3 @@ export function startTask(session: Session, work: (signal: AbortSignal) => Promi
     return { status: "completed", text: "" };
   });
 }
-
-/** Text as a Markdown code block, whatever backticks it holds. */
-export function fenced(text: string): string {
-  const fence = "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3));
-  return `${fence}\n${text}\n${fence}`;
-}

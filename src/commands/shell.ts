@@ -1,10 +1,11 @@
+import { fenced } from "../client/text";
 import type { Session } from "../context/session";
 import { permit } from "../permissions/judge";
 import { randomId } from "../platform/ids";
 import { PandoError } from "../protocol/errors";
 import { CWD, workingDirectory } from "../tools/shell/bash";
 import { execute } from "../tools/shell/execute";
-import { fenced, show, startTask } from "./command";
+import { show, startTask } from "./command";
 
 /** Someone who waits for their own command can interrupt it, so it gets the longest time that a command may have. */
 const ATTENDED_LIMIT_MS = 3_600_000;

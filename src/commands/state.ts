@@ -4,7 +4,7 @@ import type { PermissionMode } from "../protocol/session";
 
 // This file is on the start path: it says whether anything else in this folder is needed.
 
-export const MODE_NAMES = ["caveman", "ponytail", "superpowers", "learning"] as const;
+const MODE_NAMES = ["caveman", "ponytail", "superpowers", "learning"] as const;
 export type ModeName = (typeof MODE_NAMES)[number];
 
 interface Choices {

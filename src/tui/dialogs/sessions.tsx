@@ -14,7 +14,7 @@ import { Menu, Picker } from "../widgets/picker";
 const titleOf = ({ title }: SessionInfo): string => oneLine(title, 200) || "Untitled";
 
 /** Puts another session on screen, or a blank one. A turn that is running goes on behind it. */
-export async function switchTo(tui: Tui, id: string | undefined): Promise<void> {
+async function switchTo(tui: Tui, id: string | undefined): Promise<void> {
   const { busy, id: before, config } = tui.session;
   tui.closeAll();
   if (id !== undefined && id === before) return;
