@@ -265,3 +265,21 @@ test("a session begun in the browser goes on in an attached terminal, and back",
     await child.exited;
   }
 });
+
+test("a typed command's output shows while it runs, and a cost that is not known says so", async () => {
+  await using world = new World({
+    files: { "wait.sh": "echo early; until [ -e go ]; do sleep 0.02; done; echo late" },
+  });
+  await using ui = await open((await serve(world)).link);
+  await ui.box.fill("!sh wait.sh");
+  await ui.box.press("Enter");
+  await ui.page.locator(".tail", { hasText: "early" }).waitFor();
+  world.write({ go: "" });
+  await ui.see("late");
+  await ui.page.locator(".tail").waitFor({ state: "detached" });
+
+  world.model.play([{ text: "Done" }]);
+  await ui.box.fill("Hello");
+  await ui.box.press("Enter");
+  await ui.see("cost unknown");
+});

@@ -1,5 +1,5 @@
 import { createMemo, For, type JSX, Show } from "solid-js";
-import { cacheShare, compactNumber, contextShare, costText, percent } from "../../src/client/figures";
+import { cacheShare, compactNumber, contextShare, costFigure, percent } from "../../src/client/figures";
 import { inert } from "../../src/client/text";
 import type { Goal } from "../../src/protocol/methods/commands";
 import { call } from "../app/connection";
@@ -19,7 +19,7 @@ export function StatusLine(props: { chat: Chat }): JSX.Element {
       contextTokens && `${compactNumber(contextTokens)} tokens${share === undefined ? "" : ` (${percent(share)})`}`,
       usage.cacheRead && `${percent(cacheShare(view()))} cached`,
       tokensSaved && `${compactNumber(tokensSaved)} saved`,
-      costText(view()),
+      costFigure(view()),
     ];
   };
   return (

@@ -26,6 +26,7 @@ export function Transcript(props: { chat: Chat }): JSX.Element {
   const items = createMemo(() => view().items.slice(first()));
   const streamed = (channel: "text" | "reasoning") => createMemo(() => view().draft[channel]);
   const [text, reasoning] = [streamed("text"), streamed("reasoning")];
+  const output = createMemo(() => view().output);
   let lastTop = 0;
 
   const showEarlier = () => {
@@ -65,6 +66,11 @@ export function Transcript(props: { chat: Chat }): JSX.Element {
           <article class="reply">
             <Markdown text={text()} streaming />
           </article>
+        </Show>
+        <Show when={output()}>
+          <div class="output tail" tabIndex={0}>
+            <pre>{inert(output().trimEnd())}</pre>
+          </div>
         </Show>
         <RedoButton chat={chat} />
       </div>
