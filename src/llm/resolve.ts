@@ -21,6 +21,15 @@ export const catalogueName = ({ type, vendor }: Pick<AccountEntry, "type" | "ven
 export const windowOf = ({ facts, account }: Model): number =>
   facts.contextWindow ?? CAUTIOUS_WINDOW[catalogueName(account) ? "hosted" : "ownServer"];
 
+/** The account that a model's name starts with, if any, and the id. Refuses a provider that does not exist. */
+export function splitModelName(source: ModelSource, name?: string): { named?: AccountEntry; given?: string } {
+  const [prefix = "", ...rest] = name?.trim().split(".") ?? [];
+  const named = prefix ? findEntry(source, prefix) : undefined;
+  // A bare id has a dot only in its version. Anything else would send the conversation to a provider that was not meant.
+  if (!named && /^[a-z_-]+\.[a-z]/i.test(name ?? "")) requireEntry(source, prefix);
+  return { named, given: named ? rest.join(".") : name?.trim() };
+}
+
 /**
  * Resolves `<provider>.<id>`, a provider alone, a bare id, or nothing at all, for which it picks a model of the first
  * usable account. Only a server that is the sole authority on its models is asked anything.
@@ -33,11 +42,7 @@ export async function resolveModel(
 ): Promise<Model> {
   // Without a route, `auto` is the usual model.
   const name = [wanted, source.settings.agents.coder.model].find((each) => each !== undefined && each !== AUTO);
-  const [prefix = "", ...rest] = name?.trim().split(".") ?? [];
-  const named = prefix ? findEntry(source, prefix) : undefined;
-  const given = named ? rest.join(".") : name?.trim();
-  // A bare id has a dot only in its version. Anything else would send the conversation to a provider that was not meant.
-  if (!named && /^[a-z_-]+\.[a-z]/i.test(name ?? "")) requireEntry(source, prefix);
+  const { named, given } = splitModelName(source, name);
   const account = named ? await openAccount(source, named) : await defaultAccount(source, given);
   const vendorName = catalogueName(account);
 

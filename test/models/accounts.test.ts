@@ -36,6 +36,17 @@ test("a bare id goes to the account that has it, and a misspelt provider is not 
   expect([outcome.error?.message, requests]).toEqual([expect.stringContaining('no provider "olama"'), []]);
 });
 
+test("a session is not switched to a provider that does not exist", async () => {
+  await using world = new World();
+  const client = await world.client();
+  const { id: session } = await client.call("session.create", { model: "local.mock" });
+  const model = "olama.qwen3";
+  await expect(client.call("session.configure", { session, model })).rejects.toThrow('no provider "olama"');
+  await expect(client.call("session.checkConfig", { model })).rejects.toThrow('no provider "olama"');
+  expect((await client.call("session.get", { session })).model).toBe("local.mock");
+  await client.call("session.configure", { session, model, runtime: "codex" });
+});
+
 test("a session that found no model goes on once one is connected", async () => {
   await using world = bareWorld();
   const { session, outcome } = await world.turn([done]);

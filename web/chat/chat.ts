@@ -57,8 +57,10 @@ export class Chat {
   /** False if it was refused. */
   async configure(config: SessionConfig): Promise<boolean> {
     if (this.id) return !!(await attempt(() => call("session.configure", { session: this.id, ...config })));
-    setPlanned({ ...planned(), ...config });
-    return true;
+    return !!(await attempt(async () => {
+      await call("session.checkConfig", config);
+      return setPlanned({ ...planned(), ...config });
+    }));
   }
 
   /** Sends the draft. If that fails, it comes back. */

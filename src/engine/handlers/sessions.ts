@@ -7,6 +7,7 @@ import { PandoError } from "../../protocol/errors";
 import type { ProjectInfo, sessionMethods } from "../../protocol/methods/sessions";
 import type { UserPart } from "../../protocol/parts";
 import type { SessionConfig } from "../../protocol/session";
+import { checkConfig } from "../check-config";
 import type { Handlers } from "../handler";
 
 const MOST_PROMPT_CHARS = 10_000_000;
@@ -52,7 +53,7 @@ export const handlers: Handlers<typeof sessionMethods> = {
   "session.get": ({ session }, { store }) => store.get(session),
   "session.events": ({ session, afterSeq, limit }, { store }) => store.read(store.get(session).id, afterSeq, limit),
   "session.configure"({ session, ...config }, project) {
-    refuseLockedConfig(project, config, project.session(session).parent);
+    checkConfig(project, config, project.session(session));
     return configure(project, session, config);
   },
 

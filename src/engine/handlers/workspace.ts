@@ -2,14 +2,14 @@ import { sessionChanges } from "../../commands/undo/changes";
 import { listFolder, readFile, searchText, writeFile } from "../../commands/workspace/files";
 import { promptHistory } from "../../commands/workspace/history";
 import { summariseUsage } from "../../commands/workspace/usage";
-import { refuseLockedConfig } from "../../context/locked";
 import type { workspaceMethods } from "../../protocol/methods/workspace";
+import { checkConfig } from "../check-config";
 import type { Handlers } from "../handler";
 
 const settings = () => import("../../commands/workspace/settings");
 
 export const handlers: Handlers<typeof workspaceMethods> = {
-  "session.checkConfig": (config, project) => refuseLockedConfig(project, config),
+  "session.checkConfig": (config, project) => checkConfig(project, config),
   "settings.describe": async (_, project) => (await settings()).describeSettings(project),
   "settings.set": async ({ scope, path, value }, project) =>
     (await settings()).changeSetting(project, scope, path, value),

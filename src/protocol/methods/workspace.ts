@@ -102,7 +102,7 @@ const settingAddress = {
 
 export const workspaceMethods = {
   "session.checkConfig": {
-    description: "Fail as session.create would if a managed setting forbids one of these choices, but store nothing",
+    description: "Fail as session.configure would for a locked choice or an unknown provider, but store nothing",
     params: SessionConfig,
     result: returns<void>(),
     readOnly: true,

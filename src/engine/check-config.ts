@@ -1,0 +1,13 @@
+import { refuseLockedConfig } from "../context/locked";
+import type { Project } from "../context/project";
+import type { Session } from "../context/session";
+import { splitModelName } from "../llm/resolve";
+import type { SessionConfig } from "../protocol/session";
+
+/** Refuses a choice that is locked, or a model that the next turn would fail on for its name alone. */
+export function checkConfig(project: Project, config: SessionConfig, session?: Session): void {
+  refuseLockedConfig(project, config, session?.parent);
+  // The other runtimes name models in their own way.
+  const runtime = config.runtime ?? session?.state.config.runtime ?? "native";
+  if (runtime === "native") splitModelName(project, config.model);
+}
