@@ -39,7 +39,9 @@ function keyFor(entries: object, written: string): string | undefined {
 /** Puts right what models often get wrong and can mean only one thing: `"20"` for 20, a list as JSON text, null for absent. */
 function coerce(schema: v.GenericSchema, value: unknown): unknown {
   const shape = shapeOf(schema);
-  if (typeof value === "string" && (shape.type === "array" || shape.type === "object")) {
+  const isStrict = shape.type === "strict_object";
+  const isObject = isStrict || shape.type === "object";
+  if (typeof value === "string" && (shape.type === "array" || isObject)) {
     try {
       value = JSON.parse(value);
     } catch {
@@ -47,12 +49,13 @@ function coerce(schema: v.GenericSchema, value: unknown): unknown {
     }
   }
   if (Array.isArray(value) && shape.type === "array") return value.map((item) => coerce(shape.item!, item));
-  if (!isTable(value) || shape.type !== "object") return fromText(shape, value);
+  if (!isTable(value) || !isObject) return fromText(shape, value);
   const known: Record<string, unknown> = {};
   for (const [written, child] of Object.entries(value)) {
     const key = keyFor(shape.entries!, written);
     if (key && child !== null && (key === written || !(key in known))) known[key] = coerce(shape.entries![key]!, child);
-    else if (!key && child && NOT_IGNORED.test(foldKey(written))) throw new Error(`There is no argument ${written}`);
+    else if (!key && child && (isStrict || NOT_IGNORED.test(foldKey(written))))
+      throw new Error(`There is no argument ${written}`);
   }
   return known;
 }
