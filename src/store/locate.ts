@@ -72,7 +72,7 @@ function moveOld(old: string, current: string, directory: string): void {
   using lock = tryLock(join(directory, "locks", "move"), 15_000);
   if (!lock) throw new PandoError("busy", `Another Pando is moving ${old}. Try again when it is done.`);
   if (!fs.existsSync(old)) return;
-  const target = fs.existsSync(current) ? `${old}.backup-${Date.now()}` : current;
+  const target = fs.existsSync(current) ? join(directory, `pando.db.backup-${Date.now()}`) : current;
   // The main file goes last: until it has moved, the next start takes up the work again.
   for (const suffix of [...SIDECARS, ""].filter((suffix) => fs.existsSync(old + suffix))) {
     try {

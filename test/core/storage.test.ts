@@ -114,8 +114,8 @@ describe("a database at the old path", () => {
     await world.run(["-p", "new work"]);
     await withOldDatabase(world);
     expect(await titles(world)).toEqual(["new work"]);
-    const backup = readdirSync(world.path(".pando")).find((name) => /^pando\.db\.backup-\d+$/.test(name));
-    using db = new Database(world.path(`.pando/${backup}`));
+    const backup = readdirSync(world.path(".pando/data")).find((name) => /^pando\.db\.backup-\d+$/.test(name));
+    using db = new Database(world.path(`.pando/data/${backup}`));
     expect(db.query("SELECT title FROM sessions").all()).toEqual([{ title: "old work" }]);
   });
 

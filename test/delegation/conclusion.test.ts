@@ -63,7 +63,7 @@ test("whatever a sub-agent writes, its parent reads one block that says the same
       runtime: "native",
       project: "/a",
       conclusion,
-    } as any);
+    });
     expect(text.match(/<\/?(pando:|note)/g)).toHaveLength(2);
     expect(parseConclusion(text)).toMatchObject({ status: "failed", summary: conclusion.summary });
   }

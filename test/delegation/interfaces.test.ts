@@ -22,7 +22,7 @@ test("pando mcp-server offers the tools, and its client fetches each result", as
     new StdioClientTransport({ command: binary(), args: ["mcp-server", "--no-http"], cwd: team.root, env }),
   );
   const call = async (name: string, input: object) =>
-    ((await client.callTool({ name, arguments: { ...input } })) as any).content[0].text;
+    (await client.callTool({ name, arguments: { ...input } })).content[0].text;
   const a = gate(block("A"));
   team.script({ a: [a] });
   const task_id = /task (\w+)/.exec(await call("spawn_agent", { prompt: "[a]" }))![1];
@@ -123,7 +123,7 @@ test("an editor's session does not sleep while its task runs in another project"
   await editor.prompt(await editor.newSession(), "[boss]");
   await team.asked("a");
   await editor.newSession();
-  const health = async () => (await fetch(`${origin}/mesnada/acp/health`, { headers: AUTHORIZED })).json() as any;
+  const health = async () => (await fetch(`${origin}/mesnada/acp/health`, { headers: AUTHORIZED })).json();
   await until("the later session to sleep", async () => (await health()).active_sessions < 2);
   a.open();
   expect((await team.asked("boss", 3)).last).toContain("status: success");

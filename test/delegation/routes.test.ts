@@ -211,7 +211,7 @@ test.each([
   await using team = new Team();
   const socket = socketPath(team.env, "peer");
   const calls: string[] = [];
-  using _peer = serveAt(socket, () => ({ call: (method: string) => (calls.push(method), ping()) }) as any);
+  using _peer = serveAt(socket, () => ({ call: (method: string) => (calls.push(method), ping()) }));
   using _entry = register(team.env, {
     instance_id: "peer",
     pid: process.pid,

@@ -302,7 +302,7 @@ test("a sub-agent has no more rights than its parent", async () => {
 test("a sub-agent's question reaches the user with its name, outlasts the parent's turn, and a change of mode reaches it", async () => {
   await using team = new Team();
   const { begin, task, client, events } = await team.instance();
-  const write = (name: string) => ({ calls: [["write", { file_path: name, content: "A" }]] as any });
+  const write = (name: string) => ({ calls: [["write", { file_path: name, content: "A" }]] });
   const second = gate(write("b.txt"));
   team.script({
     boss: [spawns("[a] tidy up"), () => task("a", ({ status }) => status === "paused").then(() => DONE)],

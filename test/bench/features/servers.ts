@@ -71,7 +71,7 @@ using upstream = Bun.serve({
       for (let count = 0; count < 50; count++) yield await Bun.sleep(20).then(() => WORD);
       yield END;
     }
-    return new Response(slowly() as any, { headers: { "content-type": "text/event-stream" } });
+    return new Response(slowly(), { headers: { "content-type": "text/event-stream" } });
   },
 });
 world.env.LOCAL_ENDPOINT = `${upstream.url.origin}/v1`;

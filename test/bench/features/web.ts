@@ -42,12 +42,12 @@ async function openTime(session: string, title: string) {
     const look = () => {
       if (document.querySelector("h1")?.textContent !== wanted) return requestAnimationFrame(look);
       const bytes = performance.getEntries().reduce((sum, entry: any) => sum + (entry.encodedBodySize ?? 0), 0);
-      setTimeout(() => ((window as any).opened = { ms: performance.now(), bytes }));
+      setTimeout(() => (window.opened = { ms: performance.now(), bytes }));
     };
     look();
   }, title);
   await ui.page.goto(`${server.link}#/chat/${session}`);
-  return (await (await ui.page.waitForFunction(() => (window as any).opened)).jsonValue()) as {
+  return (await (await ui.page.waitForFunction(() => window.opened)).jsonValue()) as {
     ms: number;
     bytes: number;
   };
