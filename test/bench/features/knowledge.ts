@@ -27,7 +27,8 @@ const documents: [string, number, (size: number) => string | Uint8Array][] = [
           column(
             50,
             100,
-            many(50, () => words(12)),
+            // markitdown refuses a PDF with much more text than this.
+            many(36, () => words(12)),
           ),
         ),
       ),
