@@ -1,4 +1,4 @@
-import { promptTokens } from "../protocol/parts";
+import { promptTokens, type Usage } from "../protocol/parts";
 import type { SessionState } from "./state";
 import type { View } from "./view";
 
@@ -34,6 +34,9 @@ export function costText({ cost, unpriced }: Pick<SessionState, "cost" | "unpric
 /** The cost for a status line, where it stands without a heading. Empty until something has been spent. */
 export const costFigure = (totals: Pick<SessionState, "cost" | "unpriced">): string =>
   costText(totals) || (totals.unpriced ? "cost unknown" : "");
+
+export const usageText = (usage: Usage): string =>
+  `${usage.input} in, ${usage.cacheRead} from cache, ${usage.cacheWrite} to cache, ${usage.output} out${usage.estimated ? " (estimated)" : ""}`;
 
 /** How full the context is, from 0 to 1, if the model's window is known. */
 export const contextShare = ({ contextTokens, contextWindow }: SessionState): number | undefined =>

@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs";
 import type { Client } from "../../client/client";
+import { usageText } from "../../client/figures";
 import { plural } from "../../client/text";
 import { transcriptMarkdown } from "../../client/transcript";
 import { viewOf } from "../../client/view";
@@ -52,10 +53,7 @@ export const sessionsCommands: Command[] = [
       const facts = [
         ["Session", `${session.id} (${session.status}, last used ${localTime(session.updatedAt)})`],
         ["Model", session.model ?? "none yet"],
-        [
-          "Tokens",
-          `${usage.input} in, ${usage.cacheRead} from cache, ${usage.cacheWrite} to cache, ${usage.output} out${usage.estimated ? " (estimated)" : ""}`,
-        ],
+        ["Tokens", usageText(usage)],
         [
           "Cost",
           unpriced && !cost

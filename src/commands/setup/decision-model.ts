@@ -1,7 +1,7 @@
 import { mapSecrets, maskSecret } from "../../config/mask";
 import { saveSettings } from "../../config/save";
 import type { Project } from "../../context/project";
-import { decisionSettings } from "../../llm/decision/client";
+import { decisionSettings, olderSection } from "../../llm/decision/client";
 import { decisionHealth, decisionModels } from "../../llm/decision/health";
 import { messageOf, PandoError } from "../../protocol/errors";
 import { DECISION_PROVIDERS } from "../../protocol/settings/setup";
@@ -81,9 +81,9 @@ export const decisionModelCommand = setupCommand({
       }
       case "set": {
         if (!Object.keys(given).length) throw misuse("set needs at least one flag.");
-        const { decisionModel, modelAutoMode } = project.settings;
+        const { decisionModel } = project.settings;
         // Settings in the older place move along, or naming a model here would leave their address behind.
-        const carried = !decisionModel.router.model && modelAutoMode.router?.model ? modelAutoMode.router : undefined;
+        const carried = olderSection(project.settings)?.router;
         const changed = {
           provider: given.provider,
           baseUrl: given["base-url"],

@@ -1,4 +1,4 @@
-import { compactNumber, costText } from "../../client/figures";
+import { compactNumber, costText, usageText } from "../../client/figures";
 import { plural } from "../../client/text";
 import { findSettings } from "../../client/settings-form";
 import { mapSecrets, maskSecret } from "../../config/mask";
@@ -129,7 +129,7 @@ export const inspectCommands: SetupCommand[] = [
         model: config.model,
         permissions: session.mode,
         persona: config.persona,
-        tokens: `${usage.input} in, ${usage.cacheRead} from cache, ${usage.cacheWrite} to cache, ${usage.output} out${usage.estimated ? " (estimated)" : ""}`,
+        tokens: usageText(usage),
         context: `${contextTokens}${contextWindow ? ` of ${contextWindow}` : ""} tokens`,
         cost: costText(session.state) || (session.state.unpriced ? "unknown" : "$0"),
         modes:

@@ -14,9 +14,14 @@ const MOST_BODY_BYTES = 65_536;
 
 export type DecisionSettings = Settings["decisionModel"]["router"] & { timeoutMs: number };
 
+/** Older files describe the decision model under `ModelAutoMode`. That section, if it is the one that counts. */
+export const olderSection = ({ decisionModel, modelAutoMode }: Settings): Settings["modelAutoMode"] | undefined =>
+  !decisionModel.router.model && modelAutoMode.router?.model ? modelAutoMode : undefined;
+
 /** The decision model as configured, with its provider's defaults filled in. */
-export function decisionSettings({ decisionModel, modelAutoMode }: Settings): DecisionSettings {
-  const older = !decisionModel.router.model && modelAutoMode.router?.model ? modelAutoMode : undefined;
+export function decisionSettings(settings: Settings): DecisionSettings {
+  const { decisionModel } = settings;
+  const older = olderSection(settings);
   const router = older?.router ?? decisionModel.router;
   const usual = USUAL[router.provider];
   return {
