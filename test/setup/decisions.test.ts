@@ -84,6 +84,16 @@ describe("model auto", () => {
   });
 });
 
+test("a key given as $NAME is sent to the decision model, and kept from commands", async () => {
+  using server = new DecisionServer();
+  await using world = new World({
+    settings: `${server.settings()}APIKey = "$GATE"\n${AUTO}`,
+    env: { GATE: "short-key" },
+  });
+  const { results } = await world.turn([{ shell: 'echo "<$GATE>"' }, ...hi]);
+  expect([server.asked[0].key, results[0].text]).toEqual(["Bearer short-key", "<>"]);
+});
+
 test("a persona is picked in the same request as the model, but never over the user's choice", async () => {
   using server = new DecisionServer();
   await using world = new World({ settings: server.settings() + AUTO + PERSONAS, files });

@@ -4,7 +4,7 @@ import type { Project } from "../../context/project";
 import { decisionSettings, olderSection } from "../../llm/decision/client";
 import { decisionHealth, decisionModels } from "../../llm/decision/health";
 import { messageOf, PandoError } from "../../protocol/errors";
-import { DECISION_PROVIDERS } from "../../protocol/settings/setup";
+import { asReference, DECISION_PROVIDERS } from "../../protocol/settings/setup";
 import { facts, misuse, setupCommand } from "./command";
 
 const ROUTER = ["decisionModel", "router"];
@@ -89,7 +89,7 @@ export const decisionModelCommand = setupCommand({
           baseUrl: given["base-url"],
           model: given.model,
           keepAlive: given["keep-alive"],
-          apiKey: given["api-key"]?.replace(/^\$\{?(\w+)\}?$/, "env:$1"),
+          apiKey: given["api-key"] && asReference(given["api-key"]),
         };
         const values = {
           ...carried,

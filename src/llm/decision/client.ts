@@ -44,9 +44,7 @@ export async function request<S extends v.GenericSchema>(
 ): Promise<v.InferOutput<S>> {
   const { provider, baseUrl, apiKey, headers: extra = {} } = decisionSettings(settings);
   if (!baseUrl) throw failure("DecisionModel.Router.BaseURL is not set");
-  const key =
-    (await secrets.reveal(apiKey?.replace(/^\$\{?(\w+)\}?$/, "env:$1"))) ||
-    (provider === "typesafe" && env.TYPESAFE_API_KEY);
+  const key = (await secrets.reveal(apiKey)) || (provider === "typesafe" && env.TYPESAFE_API_KEY);
   if (key) secrets.add(key);
   const text = body && JSON.stringify(body);
   if (text && Buffer.byteLength(text) > MOST_BODY_BYTES) throw failure("the question is over 64 KiB");

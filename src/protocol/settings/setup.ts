@@ -10,6 +10,9 @@ export const AUTO = "auto";
 const share = v.pipe(v.number(), v.minValue(0), v.maxValue(1));
 const timeoutMs = optional(wholeNumber, "The longest that decisions may delay a prompt; 1500 for Ollama, else 3000");
 
+/** `$NAME` becomes `env:NAME`, the one form that Pando reads from the environment and keeps from commands. */
+export const asReference = (key: string): string => key.replace(/^\$\{?(\w+)\}?$/, "env:$1");
+
 const router = {
   provider: setting(v.picklist(DECISION_PROVIDERS), "ollama", "Who serves it"),
   baseUrl: optional(v.pipe(v.string(), v.regex(/^https?:\/\/\S+$/, "Expected an http(s) address")), "Its address"),
@@ -19,7 +22,9 @@ const router = {
     "30m",
     "How long Ollama keeps it loaded",
   ),
-  apiKey: optional(v.string(), "Its key, or env:NAME or $NAME for a variable", { secret: true }),
+  apiKey: optional(v.pipe(v.string(), v.transform(asReference)), "Its key, or env:NAME or $NAME for a variable", {
+    secret: true,
+  }),
   headers: optional(v.record(v.string(), v.string()), "Headers for every request", { secret: true }),
 };
 
