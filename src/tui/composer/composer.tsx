@@ -60,7 +60,7 @@ export function Composer() {
   function clear(): void {
     if (area.plainText.trim()) history.add(area.plainText);
     pastedStart = undefined;
-    vim.mode = "insert";
+    vim.reset();
     set("");
     setImages([]);
   }

@@ -2,6 +2,7 @@ import type { TextareaRenderable } from "@opentui/core";
 import { createSignal } from "solid-js";
 import { caretOf, moveCaret, replaceRange, select } from "../widgets/input";
 import { after, before, firstWord, lineEnd, lineStart, motion, type Range, textObject, wordEnd } from "./vim-motions";
+import { Versions } from "./vim-versions";
 
 export type VimMode = "insert" | "normal" | "visual" | "visual line";
 
@@ -22,12 +23,21 @@ export class Vim {
   private lastFind = "";
   private lastChange?: { keys: string; inserted: string };
   private insertedFrom = 0;
+  private versions: Versions;
 
   constructor(
     private readonly area: () => TextareaRenderable,
     mode: VimMode = "insert",
+    text = "",
   ) {
     this.state = createSignal(mode);
+    this.versions = new Versions(text);
+  }
+
+  /** For a new, empty text. */
+  reset(): void {
+    this.mode = "insert";
+    this.versions = new Versions("");
   }
 
   get mode(): VimMode {
@@ -54,7 +64,11 @@ export class Vim {
   press(key: string, typed: string | undefined): boolean {
     if (key === "esc") return this.escape();
     if (this.mode === "insert") return false;
-    if (key === "ctrl+r") return this.area().redo() || true;
+    this.versions.note(this.text);
+    if (key === "ctrl+r") {
+      this.goThroughVersions(1);
+      return true;
+    }
     const char = key === "backspace" ? "h" : typed;
     if (char === undefined) return false;
     const keys = this.pending + char;
@@ -167,10 +181,8 @@ export class Vim {
       this.mode = key === "v" ? "visual" : "visual line";
       this.place(caret);
     } else if (key === "p" || key === "P") this.put(key === "p", count);
-    else if (key === "u") {
-      for (let left = count; left > 0; left--) area.undo();
-      this.place(this.caret);
-    } else if (key[0] === "r" && right > caret) {
+    else if (key === "u") this.goThroughVersions(-count);
+    else if (key[0] === "r" && right > caret) {
       replaceRange(area, caret, right, key.slice(1).repeat(count));
       this.place(before(this.text, this.caret));
     } else if (key === "~") {
@@ -187,6 +199,17 @@ export class Vim {
       area.insertText(inserted);
       this.escape();
     }
+  }
+
+  /** The caret goes to where the two versions first differ. */
+  private goThroughVersions(by: number): void {
+    const { text } = this;
+    const wanted = this.versions.step(by);
+    if (wanted === text) return;
+    let same = 0;
+    while (text[same] === wanted[same]) same++;
+    replaceRange(this.area(), 0, text.length, wanted);
+    this.place(same < wanted.length ? before(wanted, same + 1) : wanted.length);
   }
 
   private put(behind: boolean, count: number): void {

@@ -66,7 +66,7 @@ export function Editor(props: EditorProps) {
   let saved = "";
   const [changed, setChanged] = createSignal(false);
   const [rested, setRested] = createSignal(props.text);
-  const vim = new Vim(() => area, "normal");
+  const vim = new Vim(() => area, "normal", props.text);
   const style = SyntaxStyle.fromStyles(
     Object.fromEntries(Object.entries(colors()).map(([tone, fg]) => [tone, { fg }])),
     renderer.nativeScene,
