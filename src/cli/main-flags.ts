@@ -1,4 +1,5 @@
 import type { Client } from "../client/client";
+import { lastSession } from "../client/last-session";
 import { PandoError } from "../protocol/errors";
 import { EFFORTS, PERMISSION_MODES, type SessionConfig } from "../protocol/session";
 import type { Flags, FlagValues, Invocation } from "./command";
@@ -53,8 +54,7 @@ export function sessionConfigOf(flags: MainFlags): SessionConfig {
 export async function sessionToContinue(client: Client, flags: MainFlags): Promise<string | undefined> {
   if (flags.session !== undefined) return (await client.call("session.get", { session: flags.session })).id;
   if (!flags.continue) return undefined;
-  // Editors open a session with each panel. One that never got a message has no title.
-  const last = (await client.call("session.list", {})).find(({ title }) => title);
+  const last = await lastSession(client);
   if (!last)
     throw new PandoError("not_found", "This project has no session to continue. Start one without --continue.");
   return last.id;

@@ -57,7 +57,7 @@ export class EngineSession extends SessionLog implements Session, AsyncDisposabl
   }
 
   async ask(request: NewInputRequest, signal: AbortSignal): Promise<InputReply> {
-    if (!this.attended) return { kind: "refuse", reason: "nobody is there to answer" };
+    if (!this.attended) return { kind: "refuse", reason: "nobody is there to answer", automatic: true };
     signal.throwIfAborted();
     const id = randomId();
     const answered = Promise.withResolvers<InputReply>();
@@ -164,7 +164,7 @@ export class EngineSession extends SessionLog implements Session, AsyncDisposabl
         ...inbox.filter((item) => fresh || item.when === "steer" || item === followUp),
         ...(fresh ? [fresh] : []),
       ];
-      const title = oneLine(items[0]?.label ?? textOf(items[0]?.parts ?? []), TITLE_CHARS);
+      const title = oneLine(items[0]?.label ?? textOf(items[0]?.parts ?? []), TITLE_CHARS) || "Untitled";
       return [...(config.title ? [] : [{ type: "configured" as const, config: { title } }]), ...items.map(delivery)];
     };
     void this.start(opening, async (signal) => {

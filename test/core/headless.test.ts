@@ -99,6 +99,17 @@ test("a continued session does not keep the rights of an earlier command line", 
   expect(world.exists("../outside")).toBe(false);
 });
 
+test("the last session is the last that got a message, however many empty ones came after", async () => {
+  await using world = new World();
+  world.model.play([{ text: "One" }, { text: "Two" }]);
+  const { session_id: id } = JSON.parse((await world.run(["-p", "one", "-f", "json"])).stdout);
+  const client = await world.client();
+  for (let left = 120; left > 0; left--) await client.call("session.create", {});
+  expect((await world.run(["sessions", "export"])).stdout).toContain("One");
+  expect((await world.run(["setup", "session"])).stdout).toContain(id);
+  expect((await world.run(["--continue", "-p", "two", "-f", "json"])).stdout).toContain(id);
+});
+
 test("without credentials it says what to set", async () => {
   await using world = new World({ env: { LOCAL_ENDPOINT: undefined, PANDO_AGENTS_CODER_MODEL: undefined } });
   expect(await world.run(["-p", "go"])).toMatchObject({

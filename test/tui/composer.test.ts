@@ -105,6 +105,15 @@ test("a dropped image is attached and sent", async () => {
   expect(requests.find((request) => request.step === 0).body).toContain("data:image/png;base64");
 });
 
+test("a session that starts with only an image can be continued", async () => {
+  await using screen = await openScreen({ files: { "a.png": Uint8Array.fromBase64(PIXEL) } });
+  screen.world.model.play([{ text: "A dot" }]);
+  screen.type(pasted(screen.world.path("a.png")));
+  await screen.see("[image 1]");
+  await screen.say("", "A dot");
+  expect((await screen.world.run(["sessions", "export"])).stdout).toContain("A dot");
+});
+
 test("Ctrl+C clears the draft, and only a second on an empty one leaves", async () => {
   await using screen = await openScreen();
   screen.type("text", ctrl("c"), ctrl("c"));
@@ -128,6 +137,10 @@ test("Vim keys edit as Vim does", async () => {
     ["a\nb\nc", "kVjd", "a"],
     ["a\nb", "ggJAc⎋Od⎋", "d\na bc"],
     ["one two", "0dwu", "one two"],
+    ["one two", "0cwthree⎋A four⎋u", "three two"],
+    ["one two", "0cwthree⎋A four⎋2ux", "ne two"],
+    ["one two", "0cwthree⎋A four⎋9u\x12\x12", "three two"],
+    ["one two", "0xuA!⎋\x12", "one two!"],
     ["a👨‍👩‍👧b", "hx0~rc", "Ac"],
   ]) {
     screen.type(pasted(start), KEY.esc, ...keys.replaceAll("⎋", KEY.esc).split(/(\x1b\[27u)/));

@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import type { Client } from "../../client/client";
 import { usageText } from "../../client/figures";
+import { lastSession } from "../../client/last-session";
 import { plural } from "../../client/text";
 import { transcriptMarkdown } from "../../client/transcript";
 import { viewOf } from "../../client/view";
@@ -12,9 +13,8 @@ const localTime = (at: number): string =>
   new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
 
 async function load(client: Client, id: string | undefined) {
-  const [last] = id ? [] : await client.call("session.list", { limit: 1 });
-  if (!id && !last) throw new PandoError("not_found", "This project has no sessions yet.");
-  const session = last ?? (await client.call("session.get", { session: id! }));
+  const session = id ? await client.call("session.get", { session: id }) : await lastSession(client);
+  if (!session) throw new PandoError("not_found", "This project has no sessions yet.");
   const events = await client.call("session.events", { session: session.id });
   return { session, events, view: viewOf(events) };
 }

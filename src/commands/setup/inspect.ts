@@ -1,4 +1,5 @@
 import { compactNumber, costText, usageText } from "../../client/figures";
+import { lastSession } from "../../client/last-session";
 import { plural } from "../../client/text";
 import { findSettings } from "../../client/settings-form";
 import { mapSecrets, maskSecret } from "../../config/mask";
@@ -15,8 +16,8 @@ import { facts, misuse, type SetupCommand, setupCommand } from "./command";
 const isUnset = (value: unknown): boolean =>
   value === undefined || (typeof value === "object" && !Object.keys(value ?? {}).length);
 
-async function lastSession(project: Project): Promise<Session> {
-  const [last] = await project.client.call("session.list", { limit: 1 });
+async function openLastSession(project: Project): Promise<Session> {
+  const last = await lastSession(project.client);
   if (!last) throw new PandoError("not_found", "This project has no sessions yet.");
   return project.session(last.id);
 }
@@ -121,7 +122,7 @@ export const inspectCommands: SetupCommand[] = [
     name: "session",
     summary: "Show this session's tokens, cost and modes",
     async run({ project, session: given }) {
-      const session = given ?? (await lastSession(project));
+      const session = given ?? (await openLastSession(project));
       const { config, usage, contextTokens, contextWindow } = session.state;
       const goal = goalOf(session);
       return facts({
