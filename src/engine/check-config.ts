@@ -5,8 +5,13 @@ import { splitModelName } from "../llm/resolve";
 import type { SessionConfig } from "../protocol/session";
 
 /** Refuses a choice that is locked, or a model that the next turn would fail on for its name alone. */
-export function checkConfig(project: Project, config: SessionConfig, session?: Session): void {
-  refuseLockedConfig(project, config, session?.parent);
+export function checkConfig(
+  project: Project,
+  config: SessionConfig,
+  session?: Session,
+  parent = session?.parent,
+): void {
+  refuseLockedConfig(project, config, parent);
   // The other runtimes name models in their own way.
   const runtime = config.runtime ?? session?.state.config.runtime ?? "native";
   if (runtime === "native") splitModelName(project, config.model);

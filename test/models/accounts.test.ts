@@ -32,8 +32,7 @@ test("a bare id goes to the account that has it, and a misspelt provider is not 
   await using world = providersWorld();
   expect((await world.turn([done], { model: "gpt-4.1-2025-04-14" })).requests[0].path).toBe("/v1/responses");
   expect((await world.turn([done], { model: "Kimi.kimi-k2.6" })).bodies[0].model).toBe("kimi-k2.6");
-  const { outcome, requests } = await world.turn([done], { model: "olama.qwen3" });
-  expect([outcome.error?.message, requests]).toEqual([expect.stringContaining('no provider "olama"'), []]);
+  await expect(world.turn([done], { model: "olama.qwen3" })).rejects.toThrow('no provider "olama"');
 });
 
 test("a session is not switched to a provider that does not exist", async () => {

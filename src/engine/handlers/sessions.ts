@@ -1,5 +1,4 @@
 import { setTrust } from "../../config/trust";
-import { refuseLockedConfig } from "../../context/locked";
 import type { Project } from "../../context/project";
 import type { NewInboxItem } from "../../context/session";
 import { defaultMode } from "../../permissions/access";
@@ -45,7 +44,7 @@ export const handlers: Handlers<typeof sessionMethods> = {
   },
 
   "session.create"({ parent, ...config }, project) {
-    refuseLockedConfig(project, config, parent);
+    checkConfig(project, config, undefined, parent);
     return configure(project, project.store.create(parent && project.store.get(parent).id), config);
   },
 
