@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { configDirectory, type Env } from "../platform/paths";
 import { messageOf } from "../protocol/errors";
 import { Settings } from "../protocol/settings";
+import type { Shape } from "../protocol/settings/shape";
 import { extract } from "./layer";
 import { mapSecrets } from "./mask";
 
@@ -48,9 +49,14 @@ export class Secrets {
     private readonly env: Env,
   ) {
     const configured = new Map<string, unknown>();
-    extract(Settings, settings, (shape) => shape.secret === true, configured);
+    const mixed = new Set<unknown>();
+    const isSecretSetting = (shape: Shape, value: unknown): boolean => {
+      if (shape.mixed) mixed.add(value);
+      return shape.secret === true;
+    };
+    extract(Settings, settings, isSecretSetting, configured);
     for (const [key, setting] of configured) {
-      const isMixed = /^mcpServers\..*\.(env|headers)$/.test(key) && setting;
+      const isMixed = mixed.has(setting) && setting;
       for (const [value, isSecret] of isMixed
         ? entriesOf(setting)
         : leaves(setting).map((leaf) => [leaf, true] as const)) {

@@ -26,9 +26,9 @@ export const McpServerSettings = v.object({
   ),
   command: text("The program to start"),
   args: optional(strings, "Its arguments"),
-  env: optional(variables, "Its variables, as NAME=value; a value may be env:NAME", { secret: true }),
+  env: optional(variables, "Its variables, as NAME=value; a value may be env:NAME", { secret: true, mixed: true }),
   url: text("The server's address"),
-  headers: optional(pairs, "Headers for every request; a value may be env:NAME", { secret: true }),
+  headers: optional(pairs, "Headers for every request; a value may be env:NAME", { secret: true, mixed: true }),
   timeout: optional(duration, "How long a call may go without progress; 2m if unset"),
   disabled: optional(v.boolean(), "Do not connect"),
   auth: optional(

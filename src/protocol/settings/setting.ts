@@ -3,6 +3,8 @@ import * as v from "valibot";
 export interface SettingMeta {
   /** Masked wherever it is shown, encrypted when Pando saves it, and redacted from output. */
   secret?: boolean;
+  /** A `secret` of named entries, of which only those that look like credentials are redacted from output. */
+  mixed?: boolean;
   /** In a project's file it waits for `pando trust`: always, or if the function says so of the value as written. */
   trust?: boolean | ((value: unknown) => boolean);
   /** Variables that set it, beside `PANDO_<SECTION>_<KEY>`. */
