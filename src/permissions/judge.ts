@@ -3,6 +3,7 @@ import type { Project } from "../context/project";
 import type { Session } from "../context/session";
 import type { FileDiff } from "../protocol/display";
 import { PandoError } from "../protocol/errors";
+import { refusalText } from "../protocol/input";
 import { type Access, ALLOW, ask, deny, strictest, type Verdict } from "./access";
 import { judgeRead, judgeWrite } from "./paths";
 import { denyingRule, isAllowedByRule, matchesName, saveRules, takesRules } from "./rules";
@@ -72,11 +73,6 @@ export async function permit({ session, signal, tool, callId, access, preview }:
   );
   const subject = [...new Set(subjects)].join("\n");
   const reply = await session.ask({ kind: "permission", tool, callId, subject, reason, diffs, rules }, signal);
-  if (reply.kind !== "allow") {
-    throw new PandoError(
-      "refused",
-      `The user refused this call${reply.kind === "refuse" && reply.reason ? `: ${reply.reason}` : "."}`,
-    );
-  }
+  if (reply.kind !== "allow") throw new PandoError("refused", refusalText(reply.kind === "refuse" ? reply : {}));
   if (reply.always && rules.length) await saveRules(session.project, rules);
 }

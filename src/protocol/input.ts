@@ -33,7 +33,8 @@ export const InputRequest = v.variant("kind", [
 
 export const InputReply = v.variant("kind", [
   v.object({ kind: v.literal("allow"), always: v.optional(v.boolean()) }),
-  v.object({ kind: v.literal("refuse"), reason: v.optional(v.string()) }),
+  /** `automatic` says that it was not the user who refused. */
+  v.object({ kind: v.literal("refuse"), reason: v.optional(v.string()), automatic: v.optional(v.boolean()) }),
   /** For each question, the chosen labels or free text. */
   v.object({ kind: v.literal("answers"), answers: v.array(v.array(v.string())) }),
 ]);
@@ -42,3 +43,7 @@ export type Question = v.InferOutput<typeof Question>;
 export type InputRequest = v.InferOutput<typeof InputRequest>;
 export type InputReply = v.InferOutput<typeof InputReply>;
 export type NewInputRequest = InputRequest extends infer R ? (R extends unknown ? Omit<R, "id"> : never) : never;
+
+/** What a model is told of a refused call. */
+export const refusalText = ({ reason, automatic }: { reason?: string; automatic?: boolean }): string =>
+  `${automatic ? "Refused" : "The user refused this call"}${reason ? `: ${reason}` : "."}`;

@@ -289,7 +289,7 @@ test("in mode limited, what is not allowed is refused to the model and reported,
   const { state, summary } = await world.json([...exec, "--permission", "limited"]);
   expect([state, world.exists(outside)]).toEqual(["completed", false]);
   expect(summary.refusals).toMatchObject([{ tool: "write" }]);
-  expect(requests[1].body).toContain("refused");
+  expect(requests[1].body).toMatch(/Refused: .* does not allow unattended/);
 });
 
 testWith("git")(

@@ -1,6 +1,6 @@
 import { callSubject } from "../../client/text";
 import type { Session } from "../../context/session";
-import type { Question } from "../../protocol/input";
+import { type Question, refusalText } from "../../protocol/input";
 import type { HookName } from "./launch";
 
 /** What Claude Code gives a hook. Each event has only its own fields. */
@@ -41,7 +41,7 @@ export async function decide(session: Session, hook: Hook, signal: AbortSignal):
     Object.fromEntries(questions!.map(({ question }, at) => [question, reply.answers[at]?.join(", ") ?? ""]));
   const decision =
     reply.kind === "refuse"
-      ? { behavior: "deny", message: `The user refused${reply.reason ? `: ${reply.reason}` : "."}` }
+      ? { behavior: "deny", message: refusalText(reply) }
       : { behavior: "allow", updatedInput: answers ? { ...input, answers } : input };
   return { hookSpecificOutput: { hookEventName: "PermissionRequest", decision } };
 }

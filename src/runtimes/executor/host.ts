@@ -246,6 +246,7 @@ export class Host {
         session.answer(request.id, {
           kind: "refuse",
           reason: `${request.reason}, which mode ${session.mode} does not allow unattended`,
+          automatic: true,
         });
     }
     const [request] = session.state.requests;
