@@ -80,6 +80,16 @@ test.each([{ NO_COLOR: "1" }, { PANDO_TUI_THEME: "light" }])(
   },
 );
 
+test("names, globs, products, paths and table cells lose no character to Markdown", async () => {
+  await using screen = await openScreen({ size: [120, 30] });
+  const prose = String.raw`__init__.py, src/__tests__/a.ts, 2*3*4, C:\Users\.config\_x, **/*.ts and **/*.js, *.md or *.txt`;
+  const table = "| a | b |\n|---|---|\n| `ls | wc` | counts | surplus |";
+  screen.world.model.play([{ text: `${prose}\n\n[1]: src/a.ts\n\n${table}\n\n**bold** *slanted* **/undo** end` }]);
+  const frame = await screen.say("go", "end");
+  for (const kept of [prose, "[1]: src/a.ts", "ls | wc", "counts | surplus", "bold slanted /undo end"])
+    expect(frame).toContain(kept);
+});
+
 test("colours code in languages beyond JavaScript", async () => {
   await using screen = await openScreen();
   screen.world.model.play([{ text: '```go\nfunc main() { return "x" }\n```' }]);

@@ -45,7 +45,7 @@ export function Document(page: KbDocument, changed: () => void): JSX.Element {
         </Show>
       </div>
       <article class="document">
-        <Markdown text={content} wikiLink={links && wikiLink} relativeLink={relativeLink} />
+        <Markdown text={content} isDocument wikiLink={links && wikiLink} relativeLink={relativeLink} />
       </article>
       <Show when={backlinks}>
         <h2 class="caption">Backlinks</h2>

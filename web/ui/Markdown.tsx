@@ -1,6 +1,7 @@
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import { createMemo, For, type JSX } from "solid-js";
 import { Dynamic } from "solid-js/web";
+import { keepLiterals } from "../../src/client/markdown";
 import { inert } from "../../src/client/text";
 import { href } from "../app/router";
 import { CodeBlock } from "./Code";
@@ -15,6 +16,8 @@ interface Props {
   text: string;
   /** The text is still growing. */
   streaming?: boolean;
+  /** It was written as Markdown, not said by a model, so every mark in it counts. */
+  isDocument?: boolean;
   /** Draws what stands between `[[` and `]]`. */
   wikiLink?(inner: string): JSX.Element;
   /** Where a relative link leads; to a file of the project by default. */
@@ -40,7 +43,7 @@ function lex(text: string): Token[] {
 export function Markdown(props: Props): JSX.Element {
   const none = { closed: [] as Token[], head: "", open: [] as Token[] };
   const parsed = createMemo((before: typeof none) => {
-    const text = inert(props.text);
+    const text = inert(props.isDocument ? props.text : keepLiterals(props.text));
     const { closed, head } = props.streaming && text.startsWith(before.head) ? before : none;
     const open = lex(text.slice(head.length));
     const done = open.splice(0, open.length - OPEN_BLOCKS);

@@ -1,15 +1,10 @@
+import { codeBlocks } from "../../client/markdown";
 import { oneLine } from "../../client/text";
 import { copy } from "../clipboard";
 import { useTui } from "../context";
 import { Picker } from "../widgets/picker";
 
 const MOST_REPLIES = 10;
-
-function codeBlocks(markdown: string): string[] {
-  const blocks: string[] = [];
-  Bun.markdown.render(markdown, { code: (text) => (blocks.push(text.replace(/\n$/, "")), "") });
-  return blocks;
-}
 
 /** Offers the latest replies and their code blocks, to be copied as the model wrote them. */
 export function CopyPicker() {
