@@ -66,6 +66,8 @@ export interface Tui {
   /** Runs work that nothing waits for, and shows its failure. */
   attempt(work: () => unknown): void;
   quit(): void;
+  /** Set while an external editor has the terminal. Resolves when it has given it back. */
+  endEditor?(): Promise<unknown>;
 }
 
 export const TuiContext = createContext<Tui>();

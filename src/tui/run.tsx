@@ -5,7 +5,9 @@ import type { Client } from "../client/client";
 import { App } from "./app";
 import { type Tui, TuiContext, type TuiOptions } from "./context";
 import { createTui, type Host } from "./create";
+import { joinLateKeys } from "./late-keys";
 import { ProjectState } from "./project";
+import { suspend } from "./terminal";
 
 const START_UP_MS = 500;
 
@@ -21,6 +23,7 @@ export const RENDERER_CONFIG = {
 /** Draws the interface on a renderer. It takes keys as soon as this is called. */
 export async function mountTui(host: Host): Promise<Tui> {
   let tui!: Tui;
+  joinLateKeys(host.renderer);
   await render(() => {
     tui = createTui(host);
     tui.attempt(() => tui.session.open(host.session, host.config));
@@ -71,7 +74,12 @@ export async function runTui(client: Client, options: TuiOptions): Promise<strin
     const show = (error: unknown) => tui.attempt(() => Promise.reject(error));
     process.on("unhandledRejection", show);
     renderer.on("render:error", ({ error }) => ended.reject(error));
-    await ended.promise.finally(() => process.off("unhandledRejection", show));
+    const stop = () => tui.attempt(() => suspend(tui));
+    process.on("SIGTSTP", stop);
+    await ended.promise.finally(() => {
+      process.off("unhandledRejection", show).off("SIGTSTP", stop);
+      return tui.endEditor?.();
+    });
     return tui.session.id;
   } finally {
     renderer?.destroy();

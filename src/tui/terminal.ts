@@ -3,12 +3,33 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createEffect, createMemo, on } from "solid-js";
 import { inert, oneLine } from "../client/text";
+import { within } from "../platform/async";
 import { PandoError } from "../protocol/errors";
 import type { Tui } from "./context";
 
-/** Gives the terminal back as it was for the length of `work`. */
+const EDITOR_EXIT_MS = 1000;
+
+const ignore = (): void => {};
+
+/** Replaces the listeners of a signal for a while. With none, the signal has its usual effect. */
+function handleInstead(signal: NodeJS.Signals, listener?: () => void): Disposable {
+  const usual = process.listeners(signal);
+  if (listener) process.on(signal, listener);
+  for (const each of usual) process.off(signal, each);
+  return {
+    [Symbol.dispose]() {
+      for (const each of usual) process.on(signal, each);
+      if (listener) process.off(signal, listener);
+    },
+  };
+}
+
+/** Gives the terminal back as it was for the length of `work`. Ctrl+C is then meant for whoever has it. */
 async function lendTerminal<T>({ renderer }: Tui, work: () => T): Promise<Awaited<T>> {
   await renderer.suspend();
+  using _interrupt = handleInstead("SIGINT", ignore);
+  using _quit = handleInstead("SIGQUIT", ignore);
+  using _stop = handleInstead("SIGTSTP");
   try {
     return await work();
   } finally {
@@ -26,12 +47,22 @@ export async function editExternally(tui: Tui, text: string): Promise<string> {
   const editor = tui.env.VISUAL || tui.env.EDITOR || (windows ? "notepad" : "vi");
   const folder = mkdtempSync(join(tmpdir(), "pando-"));
   const file = join(folder, "message.md");
+  const done = Promise.withResolvers<void>();
   try {
     await Bun.write(file, text);
-    // The variable holds a command line, such as `code --wait`.
-    const command = windows ? ["cmd", "/c", editor, file] : ["sh", "-c", `${editor} "$1"`, "sh", file];
+    // The variable holds a command line, such as `code --wait`. A plain one replaces the shell, so that it can be ended.
+    const command = windows
+      ? ["cmd", "/c", editor, file]
+      : ["sh", "-c", `${/[;&|(=]/.test(editor) ? "" : "exec "}${editor} "$1"`, "sh", file];
     const stdio = ["inherit", "inherit", "inherit"] as ["inherit", "inherit", "inherit"];
-    const code = await lendTerminal(tui, () => Bun.spawn(command, { env: tui.env, stdio }).exited);
+    const code = await lendTerminal(tui, () => {
+      const child = Bun.spawn(command, { env: tui.env, stdio });
+      tui.endEditor = () => {
+        child.kill();
+        return within(EDITOR_EXIT_MS, done.promise);
+      };
+      return child.exited;
+    });
     if (code)
       throw new PandoError(
         "editor",
@@ -40,6 +71,8 @@ export async function editExternally(tui: Tui, text: string): Promise<string> {
     return (await Bun.file(file).text()).replace(/\r\n/g, "\n").replace(/\n$/, "");
   } finally {
     rmSync(folder, { recursive: true, force: true });
+    tui.endEditor = undefined;
+    done.resolve();
   }
 }
 

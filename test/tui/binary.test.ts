@@ -1,7 +1,7 @@
 import { expect, test as plainTest } from "bun:test";
 import { binary, REPOSITORY } from "../support/binary";
 import { testWith } from "../support/needs";
-import { until, World } from "../support/world";
+import { isAlive, until, World } from "../support/world";
 import { Tmux } from "./tmux";
 
 const test = testWith("tmux");
@@ -66,6 +66,36 @@ test("gives the terminal back for the editor, for Ctrl+Z and on SIGTERM", async 
   expect(modes(tmux)).toBe(RESTORED);
   await until("the terminal's settings", () => world.exists("after") && world.read("after"));
   expect(world.read("after")).toBe(world.read("before"));
+});
+
+test("Ctrl+C in the editor keeps the draft, and signals from outside leave the terminal usable", async () => {
+  await using world = new World({
+    files: { "edit.sh": 'echo $$ "$1" > editor; echo editing; exec cat' },
+    env: { EDITOR: "sh edit.sh" },
+  });
+  using tmux = new Tmux(world);
+  await tmux.see("shell>");
+  tmux.keys("sh -c 'echo $$ > pid; exec $PANDO'", "Enter", "draft");
+  await tmux.see("› draft");
+  tmux.keys("C-g");
+  await tmux.see("editing");
+  tmux.keys("C-c");
+  await tmux.see(/the draft is as it was[^]*› draft/);
+
+  const pid = Number(world.read("pid"));
+  process.kill(pid, "SIGTSTP");
+  await tmux.see("Stopped");
+  expect(modes(tmux)).toBe(RESTORED);
+  tmux.keys("clear; fg; echo code $?", "Enter");
+  await tmux.see("› draft");
+  expect(modes(tmux)).toBe(IN_USE);
+
+  tmux.keys("C-g");
+  await tmux.see("editing");
+  const [editor, file] = world.read("editor").trim().split(" ");
+  process.kill(pid, "SIGTERM");
+  await tmux.see("code 143");
+  expect([isAlive(Number(editor)), world.exists(file), modes(tmux)]).toEqual([false, false, RESTORED]);
 });
 
 test("gives the terminal back after an uncaught error, and shows the error", async () => {
