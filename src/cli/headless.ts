@@ -69,10 +69,10 @@ async function readPrompt({ flags, env }: MainInvocation): Promise<{ text: strin
 async function openSession(client: Client, { flags }: MainInvocation): Promise<string> {
   const earlier = await sessionToContinue(client, flags);
   const { headlessMode } = await client.call("project.info", {});
-  // Rights and caps come from this command line, never from how the session was run before.
-  const { mode = headlessMode, limits = earlier ? {} : undefined, ...rest } = sessionConfigOf(flags);
-  const config = { ...rest, mode, limits };
-  if (!earlier) return (await client.call("session.create", config)).id;
+  // Rights and caps come from this command line, never from how the session was run before. `/plan` holds.
+  const { limits = earlier ? {} : undefined, ...rest } = sessionConfigOf(flags);
+  const config = { ...rest, limits };
+  if (!earlier) return (await client.call("session.create", { ...config, mode: config.mode ?? headlessMode })).id;
   const { status } = await client.call("session.get", { session: earlier });
   if (status === "running" || status === "waiting_for_user") {
     throw new PandoError(
@@ -80,7 +80,7 @@ async function openSession(client: Client, { flags }: MainInvocation): Promise<s
       `Session ${earlier} is running in another Pando process. Wait for it, or stop it there.`,
     );
   }
-  return (await client.call("session.configure", { session: earlier, ...config })).id;
+  return (await client.call("session.configure", { session: earlier, ...config, usualMode: headlessMode })).id;
 }
 
 /** Whoever typed /undo on the command line has agreed to it already. Only a conflict is put to them. */

@@ -1,5 +1,8 @@
+import { PLAN_UNTIL_OFF } from "../client/state";
 import { conversation } from "../context/conversation";
 import type { Session } from "../context/session";
+import { defaultMode } from "../permissions/access";
+import type { PermissionMode } from "../protocol/session";
 import { CAVEMAN_LEVELS, PONYTAIL_LEVELS } from "../protocol/settings/commands";
 import { badUsage, firstWord, type SlashCommand } from "./command";
 import { CLOSING_TURNS } from "./policies";
@@ -14,7 +17,7 @@ function choose(session: Session, name: ModeName, value: string | null): string 
   const { modes, closing } = session.use(choices);
   modes[name] = value;
   closing.delete(name);
-  return `${titled(name)} mode is ${value === null ? "off" : `on${value && `: ${value}`}`}.`;
+  return `${titled(name)} mode is ${value === null ? "off" : `on${value && `: ${value}`}, until Pando exits`}.`;
 }
 
 /** A mode with levels. Text after the level is sent as a message, which is how `-p` uses one. */
@@ -48,6 +51,11 @@ const closingTurn = (name: keyof typeof CLOSING_TURNS, description: string): Sla
   },
 });
 
+function afterResumedPlan({ project }: Session): PermissionMode {
+  const usual = defaultMode(project.settings, "ask");
+  return usual === "plan" ? "ask" : usual;
+}
+
 export const modeCommands: SlashCommand[] = [
   {
     name: "plan",
@@ -61,12 +69,15 @@ export const modeCommands: SlashCommand[] = [
       const planning = session.mode === "plan";
       const word = args.toLowerCase();
       if (word === "off" || (planning && !args)) {
-        const mode = planning ? (chosen.beforePlan ?? "ask") : session.mode;
+        const mode = planning ? (chosen.beforePlan ?? afterResumedPlan(session)) : session.mode;
         session.append({ type: "configured", config: { mode } });
         return { output: `Plan mode is off; the permission mode is ${mode}.` };
       }
       if (!planning) chosen.beforePlan = session.mode;
-      session.append({ type: "configured", config: { mode: "plan" } });
+      session.append(
+        { type: "configured", config: { mode: "plan" } },
+        { type: "value", key: PLAN_UNTIL_OFF, value: true },
+      );
       return args && word !== "on"
         ? { prompt: args }
         : { output: "Plan mode is on: nothing is changed until /plan off." };

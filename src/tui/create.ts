@@ -2,6 +2,7 @@ import type { CliRenderer, SyntaxStyle } from "@opentui/core";
 import { type JSX, useTerminalDimensions } from "@opentui/solid";
 import { createMemo, createSignal, onCleanup } from "solid-js";
 import type { Client } from "../client/client";
+import { resumedMode, type SessionState } from "../client/state";
 import { messageOf } from "../protocol/errors";
 import type { Draft, Notice, Tui, TuiOptions } from "./context";
 import type { ProjectState } from "./project";
@@ -36,7 +37,10 @@ function createColors({ renderer, env, project }: Host): Pick<Tui, "colors" | "m
 export function createTui(host: Host): Tui {
   const { client, renderer, env, project, config = {} } = host;
   const usualMode = () => project.info.interactiveMode;
-  const rights = () => ({ mode: config.mode ?? usualMode(), limits: config.limits ?? {} });
+  const rights = (state: SessionState) => ({
+    mode: config.mode ?? resumedMode(state, usualMode()),
+    limits: config.limits ?? {},
+  });
   const session = new OpenSession(client, rights, usualMode);
   const [dialogs, setDialogs] = createSignal<(() => JSX.Element)[]>([]);
   const [expanded, setExpanded] = createSignal(false);

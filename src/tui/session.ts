@@ -47,7 +47,7 @@ export class OpenSession implements Disposable {
   /** `rights` replace those of a session from an earlier run. */
   constructor(
     private readonly client: Client,
-    private readonly rights: () => SessionConfig,
+    private readonly rights: (view: View) => SessionConfig,
     private readonly usualMode: () => PermissionMode,
   ) {}
 
@@ -80,7 +80,7 @@ export class OpenSession implements Disposable {
 
   private get changes(): SessionConfig {
     const keepsRights = this.id !== undefined && (this.adopted.has(this.id) || this.busy);
-    return { ...(keepsRights ? {} : this.rights()), ...this.waiting[0]() };
+    return { ...(keepsRights ? {} : this.rights(this.view)), ...this.waiting[0]() };
   }
 
   /** Shows a stored session or, without an id, a blank one. */

@@ -68,3 +68,10 @@ test("the cost of a model without a price is unknown, not zero or left out", asy
   screen.world.model.play([{ text: "Heard" }]);
   expect(await screen.say("hello", "Heard")).toContain("cost unknown");
 });
+
+test("a session that was left in /plan opens in it", async () => {
+  await using screen = await openScreen({
+    before: async (world) => (await world.turn([], { prompt: "/plan" })).session,
+  });
+  await screen.see("plan · local.mock");
+});

@@ -1,3 +1,4 @@
+import { resumedMode } from "../../client/state";
 import { setTrust } from "../../config/trust";
 import type { Project } from "../../context/project";
 import type { NewInboxItem } from "../../context/session";
@@ -51,7 +52,8 @@ export const handlers: Handlers<typeof sessionMethods> = {
   "session.list": (options, project) => project.store.list(options),
   "session.get": ({ session }, { store }) => store.get(session),
   "session.events": ({ session, afterSeq, limit }, { store }) => store.read(store.get(session).id, afterSeq, limit),
-  "session.configure"({ session, ...config }, project) {
+  "session.configure"({ session, usualMode, ...config }, project) {
+    config.mode ??= usualMode && resumedMode(project.session(session).state, usualMode);
     checkConfig(project, config, project.session(session));
     return configure(project, session, config);
   },

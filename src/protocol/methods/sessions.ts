@@ -70,7 +70,12 @@ export const sessionMethods = {
   },
   "session.configure": {
     description: "Change a session's title, model, effort, permission mode or limits",
-    params: v.object({ session, ...SessionConfig.entries }),
+    params: v.object({
+      session,
+      ...SessionConfig.entries,
+      /** Without `mode`: the mode to go on in, unless `/plan` is on. */
+      usualMode: SessionConfig.entries.mode,
+    }),
     result: returns<SessionInfo>(),
   },
   "session.prompt": {
