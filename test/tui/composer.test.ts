@@ -105,6 +105,20 @@ test("a dropped image is attached and sent", async () => {
   expect(requests.find((request) => request.step === 0).body).toContain("data:image/png;base64");
 });
 
+test("several dropped images are attached, a file that is no image is refused, and Up brings a cleared draft's back", async () => {
+  const pixel = Uint8Array.fromBase64(PIXEL);
+  await using screen = await openScreen({ files: { "a b.png": pixel, "c.png": pixel, "fake.png": "text" } });
+  const path = (name) => screen.world.path(name);
+  screen.type(pasted(path("fake.png")));
+  expect(await screen.see("cannot be read")).not.toContain("[image");
+  screen.type(pasted(`'${path("a b.png")}' ${path("c.png")} `));
+  await screen.see("[image 1] [image 2]");
+  screen.type("compare", ctrl("c"));
+  await screen.gone("[image");
+  screen.type(KEY.up);
+  await screen.see(/\[image 2\][^]*compare/);
+});
+
 test("a session that starts with only an image can be continued", async () => {
   await using screen = await openScreen({ files: { "a.png": Uint8Array.fromBase64(PIXEL) } });
   screen.world.model.play([{ text: "A dot" }]);
@@ -140,6 +154,15 @@ test("Vim keys edit as Vim does", async () => {
     ["one two", "0cwthree⎋A four⎋u", "three two"],
     ["one two", "0cwthree⎋A four⎋2ux", "ne two"],
     ["one two", "0cwthree⎋A four⎋9u\x12\x12", "three two"],
+    ["a\n  b\nc\nd", "gg3J", "a b c\nd"],
+    ["a", "3ix⎋2ob⎋", "xxxa\nb\nb"],
+    ["a\nb\n\nc\n\nd", "ggdap", "c\n\nd"],
+    ["a\n\nb\nc", "dap", "a"],
+    ["a\nb\n\nc", "ggvipd", "\nc"],
+    ["x f(a, (b)) y", "0wd%", "x  y"],
+    ["one two three", "bdge", "one twhree"],
+    ["a\nb\nc", "gg2>>j<<", "  a\nb\nc"],
+    ["one two three", "0gUwwveUwg~~", "one two THREE"],
     ["one two", "0xuA!⎋\x12", "one two!"],
     ["a👨‍👩‍👧b", "hx0~rc", "Ac"],
   ]) {
@@ -170,4 +193,18 @@ test("a command that fails returns to the draft only if there is something to co
   screen.type(ctrl("c"), "/learning-finish\r");
   await screen.see("is not on");
   expect(screen.draft()).toBe("");
+});
+
+test("a key whose first byte comes long before the rest is no Esc", async () => {
+  await using screen = await openScreen();
+  const parsed = Promise.withResolvers<void>();
+  screen.renderer.prependInputHandler((sequence) => (sequence === "\x1b" && parsed.resolve(), false));
+  screen.type("ac", "\x1b");
+  await parsed.promise;
+  screen.type("[D", "b");
+  expect(screen.draft()).toBe("abc");
+  screen.type(ctrl("p"));
+  await screen.see("Type to search");
+  screen.type("\x1b");
+  await screen.gone("Type to search");
 });

@@ -13,7 +13,7 @@ import { caretOf, pastedText, replaceRange, stepOverCluster, TextArea } from "..
 import { Label } from "../widgets/label";
 import { List } from "../widgets/list";
 import { History } from "./history";
-import { droppedImage, imagePart, readImage } from "./images";
+import { droppedImages, imagePart, readImage } from "./images";
 import { createSuggestions, type Suggestion } from "./suggestions";
 import { Vim } from "./vim";
 
@@ -31,6 +31,8 @@ export function Composer() {
   let quietAt: string | undefined;
   /** The first line of a block that was pasted at the very start, and so is no command. */
   let pastedStart: string | undefined;
+  /** The draft that Ctrl+C last cleared. The history keeps only text. */
+  let cleared: { text: string; images: ImagePart[] } | undefined;
   let historyLoad: Promise<void> | undefined;
 
   function look(): void {
@@ -63,6 +65,11 @@ export function Composer() {
     vim.reset();
     set("");
     setImages([]);
+  }
+
+  function discard(): void {
+    cleared = { text: area.plainText, images: images() };
+    clear();
   }
 
   function send(when: "steer" | "followup"): void {
@@ -114,7 +121,13 @@ export function Composer() {
       if (by > 0 && queued && !area.plainText) return takeBack(tui, queued.id);
       await (historyLoad ??= history.load(tui.client));
       const entry = history.step(by, area.plainText);
-      if (entry !== undefined) set(entry);
+      if (entry === undefined) return;
+      set(entry);
+      if (cleared)
+        setImages([
+          ...images().filter((image) => !cleared!.images.includes(image)),
+          ...(entry === cleared.text ? cleared.images : []),
+        ]);
     });
     return true;
   }
@@ -122,8 +135,9 @@ export function Composer() {
   function paste(bytes: Uint8Array, mime = "text/plain"): void {
     if (mime.startsWith("image/")) return void setImages([...images(), imagePart(bytes, mime)]);
     const pasted = pastedText(bytes);
-    const path = droppedImage(pasted);
-    if (path) return tui.attempt(() => readImage(path).then((image) => setImages([...images(), image])));
+    const paths = droppedImages(pasted);
+    const attach = (dropped: ImagePart[]) => setImages([...images(), ...dropped]);
+    if (paths.length) return tui.attempt(() => Promise.all(paths.map(readImage)).then(attach));
     if (area.cursorOffset === 0) pastedStart = /^[/!].*(?=\n\s*\S)/.exec(pasted)?.[0];
     tui.draft.insert(pasted);
   }
@@ -151,7 +165,7 @@ export function Composer() {
       area.cursorOffset === 0
         ? images().length > 0 && setImages(images().slice(0, -1))
         : stepOverCluster(area, -1, "delete"),
-    "ctrl+c": () => (area.plainText !== "" || images().length > 0) && clear(),
+    "ctrl+c": () => (area.plainText !== "" || images().length > 0) && discard(),
     "ctrl+v": () =>
       tui.attempt(async () => {
         const found = await readClipboard(tui);

@@ -54,6 +54,8 @@ function downBy(text: string, at: number, lines: number): number {
 }
 
 function step(key: string, text: string, at: number): number | undefined {
+  if (/^g[eE]$/.test(key))
+    return before(text, skip(text, skip(text, at, -1, like(text[at], key === "gE")), -1, isSpace) + 1);
   const big = key < "a";
   switch (key.toLowerCase()) {
     case "w":
@@ -88,6 +90,7 @@ function find(keys: string, text: string, at: number, count: number): Move | und
 export function motion(keys: string, text: string, at: number, given?: number): Move | undefined {
   const count = given ?? 1;
   if (/^[fFtT]./su.test(keys)) return find(keys, text, at, count);
+  if (keys === "%") return partner(text, at);
   if (keys === "0") return { to: lineStart(text, at) };
   if (keys === "^") return { to: firstWord(text, at) };
   if (keys === "$") return { to: lineEnd(text, downBy(text, at, count - 1)) };
@@ -101,7 +104,7 @@ export function motion(keys: string, text: string, at: number, given?: number): 
   }
   let to: number | undefined = at;
   for (let left = count; left > 0 && to !== undefined; left--) to = step(keys, text, to);
-  return to === undefined ? undefined : { to, takes: /^e$/i.test(keys) ? "end" : undefined };
+  return to === undefined ? undefined : { to, takes: /^g?e$/i.test(keys) ? "end" : undefined };
 }
 
 const PAIRS = ["()b", "{}B", "[]", "<>"];
@@ -114,6 +117,7 @@ export function textObject([scope, kind = ""]: string, text: string, at: number)
     const end = wordEnd(text, at, kind === "W");
     return { start, end: around ? skip(text, end, 1, (char) => char === " ") : end };
   }
+  if (kind === "p") return paragraph(text, at, around);
   const pair = PAIRS.find((each) => each.includes(kind));
   const [open, close] = pair
     ? [
@@ -125,6 +129,33 @@ export function textObject([scope, kind = ""]: string, text: string, at: number)
       : [];
   if (open === undefined || close === undefined) return undefined;
   return around ? { start: open, end: close + 1 } : { start: open + 1, end: close };
+}
+
+/** The run of blank or of other lines at `at` and, with `around`, the run after it or else the blank one before. */
+function paragraph(text: string, at: number, around: boolean): Range {
+  const isBlank = (index: number) => firstWord(text, index) === lineEnd(text, index);
+  const edge = (from: number, way: 1 | -1): number => {
+    let to = lineStart(text, from);
+    for (let next = downBy(text, to, way); next !== to && isBlank(next) === isBlank(from); next = downBy(text, to, way))
+      to = next;
+    return to;
+  };
+  const [start, end] = [edge(at, -1), edge(at, 1)];
+  if (!around) return { start, end, lines: true };
+  const isLast = lineEnd(text, end) === text.length;
+  return isLast
+    ? { start: edge(downBy(text, start, -1), -1), end, lines: true }
+    : { start, end: edge(downBy(text, end, 1), 1), lines: true };
+}
+
+/** The bracket that matches the first one from `at` to the end of its line. */
+function partner(text: string, at: number): Move | undefined {
+  const from = skip(text, at, 1, (char) => !"()[]{}\n".includes(char));
+  const [open, close] = PAIRS.find((pair) => pair.includes(text[from] ?? "\n")) ?? "";
+  if (!open || !close) return undefined;
+  const to =
+    text[from] === open ? unmatched(text, from + 1, 1, close, open) : unmatched(text, from - 1, -1, open, close);
+  return to === undefined ? undefined : { to, takes: "end" };
 }
 
 function unmatched(text: string, from: number, way: 1 | -1, wanted: string, other: string): number | undefined {

@@ -2,6 +2,7 @@ import type { TextareaRenderable } from "@opentui/core";
 import { createSignal } from "solid-js";
 import { caretOf, moveCaret, replaceRange, select } from "../widgets/input";
 import { after, before, firstWord, lineEnd, lineStart, motion, type Range, textObject, wordEnd } from "./vim-motions";
+import { REWRITES, swapCase } from "./vim-rewrites";
 import { Versions } from "./vim-versions";
 
 export type VimMode = "insert" | "normal" | "visual" | "visual line";
@@ -9,7 +10,19 @@ export type VimMode = "insert" | "normal" | "visual" | "visual line";
 const MOST_REPEATS = 9999;
 const SHORTHAND: Record<string, string> = { x: "dl", X: "dh", D: "d$", C: "c$", s: "cl", S: "c_", Y: "y_" };
 const INSERT_AT: Record<string, string> = { a: "l", A: "$", I: "^", o: "$", O: "0" };
-const NORMAL = /^([1-9]\d*)?([dcy])?([1-9]\d*)?(.*)$/su;
+const ON_SELECTION: Record<string, string> = {
+  d: "d",
+  x: "d",
+  c: "c",
+  s: "c",
+  y: "y",
+  U: "gU",
+  u: "gu",
+  "~": "g~",
+  ">": ">",
+  "<": "<",
+};
+const NORMAL = /^([1-9]\d*)?([dcy<>]|g[uU~])?([1-9]\d*)?(.*)$/su;
 const VISUAL = /^([1-9]\d*)?()()(.*)$/su;
 
 /** Vim's keys for a text area: counts, operators, motions, text objects, visual modes and repeat. */
@@ -38,6 +51,7 @@ export class Vim {
   reset(): void {
     this.mode = "insert";
     this.versions = new Versions("");
+    this.lastChange = undefined;
   }
 
   get mode(): VimMode {
@@ -78,8 +92,15 @@ export class Vim {
 
   private escape(): boolean {
     if (this.mode === "normal" && !this.pending) return false;
+    if (this.mode === "insert" && this.lastChange) {
+      const inserted = (this.lastChange.inserted = this.text.slice(this.insertedFrom, this.caret));
+      const [, count, key] = /^(\d+)([iaAIoO])$/.exec(this.lastChange.keys) ?? [];
+      const again = (/o/i.test(key ?? "") ? `\n${inserted}` : inserted).repeat(
+        Math.min(MOST_REPEATS, Number(count ?? 1)) - 1,
+      );
+      if (again) this.area().insertText(again);
+    }
     const { text, caret, mode } = this;
-    if (mode === "insert" && this.lastChange) this.lastChange.inserted = text.slice(this.insertedFrom, caret);
     this.pending = "";
     this.mode = "normal";
     this.place(mode === "insert" ? motion("h", text, caret)!.to : caret);
@@ -96,7 +117,7 @@ export class Vim {
     const { text, caret, visual } = this;
     if (/^[fFtT]./su.test(rest)) this.lastFind = rest;
     const moves =
-      rest === operator
+      rest === operator || rest === operator?.at(-1)
         ? "_"
         : rest === ";"
           ? this.lastFind
@@ -110,7 +131,8 @@ export class Vim {
       if (range) this.operate(operator, range);
     } else if (object) {
       this.anchor = object.start;
-      this.place(before(text, object.end));
+      if (object.lines) this.mode = "visual line";
+      this.place(object.lines ? object.end : before(text, object.end));
     } else if (move) this.place(move.to);
     else if (visual) this.runVisual(rest);
     else this.runNormal(rest, count ?? 1);
@@ -136,10 +158,15 @@ export class Vim {
 
   private operate(operator: string, range: Range): void {
     const { text } = this;
-    const { lines = false } = range;
+    const lines = range.lines || operator === "<" || operator === ">";
     const [start, end] = lines ? [lineStart(text, range.start), lineEnd(text, range.end)] : [range.start, range.end];
-    if (lines || end > start) this.register = { text: text.slice(start, end), lines };
     this.mode = operator === "c" ? "insert" : "normal";
+    const rewrite = REWRITES[operator];
+    if (rewrite) {
+      replaceRange(this.area(), start, end, rewrite(text.slice(start, end), text));
+      return this.place(lines ? firstWord(this.text, start) : start);
+    }
+    if (lines || end > start) this.register = { text: text.slice(start, end), lines };
     if (operator === "y") return this.place(lines ? this.caret : start);
     if (operator === "d" && lines) {
       const from = end === text.length ? Math.max(0, start - 1) : start;
@@ -157,7 +184,7 @@ export class Vim {
   }
 
   private runVisual(key: string): void {
-    const operator = { d: "d", x: "d", c: "c", s: "c", y: "y" }[key];
+    const operator = ON_SELECTION[key];
     if (operator) this.operate(operator, this.selection);
     else if (key === "v" || key === "V") this.escape();
     else if (key === "o") {
@@ -189,9 +216,9 @@ export class Vim {
       replaceRange(area, caret, right, swapCase(text.slice(caret, right)));
       this.place(this.caret);
     } else if (key === "J" && lineEnd(text, caret) < text.length) {
-      const end = lineEnd(text, caret);
-      replaceRange(area, end, firstWord(text, end + 1), " ");
-      this.place(end);
+      const [start, last] = [lineEnd(text, caret), motion("_", text, caret, Math.max(2, count))!.to];
+      replaceRange(area, start, last, text.slice(start, last).replace(/\n\s*/g, " "));
+      this.place(this.caret - 1);
     } else if (key === "." && this.lastChange) {
       const { keys, inserted } = this.lastChange;
       this.run(keys);
@@ -230,6 +257,3 @@ export class Vim {
     if (this.visual) select(this.area(), this.selection.start, this.selection.end);
   }
 }
-
-const swapCase = (text: string): string =>
-  text.replace(/\p{L}/gu, (char) => (char === char.toLowerCase() ? char.toUpperCase() : char.toLowerCase()));
