@@ -67,7 +67,7 @@ export async function customCommands(project: Project, warnings: string[]): Prom
         .replace(/[^\p{L}\p{M}\p{N}_:.-]+/gu, "-");
       commands.push(parseCommand(name, source, (await readText(path)) ?? ""));
     } catch (error) {
-      warnings.push(`${shortPath(root, path)} was not loaded: ${messageOf(error)}`);
+      warnings.push(`${shortPath(root, path)} was not loaded: ${messageOf(error).replace(/\.?$/, ".")}`);
     }
   };
 

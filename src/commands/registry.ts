@@ -29,6 +29,19 @@ export const BUILT_IN_COMMANDS: SlashCommand[] = [
   ...modeCommands,
   ...instructionCommands,
   {
+    name: "help",
+    description: "List the commands",
+    kind: "user",
+    reason: 'it is for the user; "commands" lists them for the agent',
+    async run({ session }) {
+      const { commands } = await allCommands(session.project);
+      const lines = commands.map(
+        ({ name, hint, description }) => `- \`/${name}${hint ? ` ${hint}` : ""}\`: ${description}`,
+      );
+      return { output: lines.join("\n") };
+    },
+  },
+  {
     name: "db-compact",
     description: "Give the database's free space back to the disk",
     kind: "user",
@@ -95,6 +108,8 @@ export async function findCommand(project: Project, written: string): Promise<Sl
   const short = commands.filter((each) => answersTo(`user:${name}`)(each) || answersTo(`project:${name}`)(each));
   const command = commands.find(answersTo(name)) ?? (short.length === 1 ? short[0] : undefined);
   if (command) return command;
+  if (short.length)
+    throw badUsage(`/${name} could be ${short.map((each) => `/${each.name}`).join(" or ")}. Say which.`);
   const { go } = await import("fuzzysort");
   const near = go(
     name,

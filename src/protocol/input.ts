@@ -28,7 +28,13 @@ export const InputRequest = v.variant("kind", [
     /** What "always" would save. Empty when it is not on offer. */
     rules: v.array(v.string()),
   }),
-  v.object({ ...common, kind: v.literal("question"), questions: v.array(Question) }),
+  v.object({
+    ...common,
+    kind: v.literal("question"),
+    questions: v.array(Question),
+    /** An answer in the user's own words would mean nothing. */
+    optionsOnly: v.optional(v.boolean()),
+  }),
 ]);
 
 export const InputReply = v.variant("kind", [

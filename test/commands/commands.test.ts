@@ -143,6 +143,29 @@ describe("modes", () => {
     await world.turn([write("a", "x"), done], { session });
     expect(world.read("a")).toBe("x");
   });
+
+  test("/plan holds in later runs until it is turned off, which --permission plan does not", async () => {
+    await using world = new World();
+    const writes = async (file: string) => {
+      world.model.play([write(file, "x"), done]);
+      await world.run(["--continue", "-p", "go"]);
+      return world.exists(file);
+    };
+    world.model.play([done]);
+    await world.run(["-p", "think", "--permission", "plan"]);
+    expect(await writes("a")).toBe(true);
+    await world.run(["--continue", "-p", "/plan"]);
+    expect([await writes("b"), await writes("b")]).toEqual([false, false]);
+    await world.run(["--continue", "-p", "/plan off"]);
+    expect(await writes("b")).toBe(true);
+  });
+});
+
+test("/help lists the commands without a screen, and a name that two have says which", async () => {
+  await using world = new World({ files: { ".pando/commands/dup.md": "One" } });
+  world.write({ [`${world.home}/.pando/commands/dup.md`]: "Two" });
+  expect((await world.run(["-p", "/help"])).stdout).toMatch(/`\/undo [^]*`\/project:dup /);
+  expect((await world.run(["-p", "/dup"])).stderr).toContain("/dup could be /user:dup or /project:dup");
 });
 
 describe("custom commands", () => {

@@ -195,3 +195,24 @@ test("the conversation is exported whole", async () => {
     async () => (screen.type(KEY.pageUp), (await screen.frame()).includes("row 450")),
   );
 });
+
+test("Enter on a search without a match changes nothing", async () => {
+  await using screen = await openScreen();
+  screen.type(ctrl("p"), "zzzq");
+  await screen.see("Nothing matches");
+  screen.type(KEY.enter, "x");
+  expect(screen.draft()).toBe("zzzqx");
+});
+
+test("backing out of an undo is no interruption, and undoing no edit is an error", async () => {
+  await using screen = await openScreen({ config: { mode: "max" } });
+  screen.world.model.play([{ calls: [["write", { file_path: "a", content: "x" }]] }, { text: "Made" }, { text: "Hi" }]);
+  await screen.say("make it", "Made");
+  screen.world.write({ a: "mine" });
+  screen.type("/undo\r");
+  expect(await screen.see(/Overwrite[^]*Esc cancel/)).not.toContain("Something else");
+  screen.type(KEY.esc);
+  expect(await screen.see("Nothing was changed")).not.toContain("Interrupted");
+  await screen.say("hello", "Hi");
+  await screen.say("/undo files", "no edit to take back");
+});

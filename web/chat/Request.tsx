@@ -77,7 +77,10 @@ function answerTo({ multiSelect }: Question, fields: FormData, at: number): stri
   return !own ? chosen : multiSelect ? [...chosen, own] : [own];
 }
 
-function Questions({ questions, from }: Extract<InputRequest, { kind: "question" }>, answer: Answer): JSX.Element {
+function Questions(
+  { questions, from, optionsOnly }: Extract<InputRequest, { kind: "question" }>,
+  answer: Answer,
+): JSX.Element {
   const send = (fields: FormData) =>
     answer({ kind: "answers", answers: questions.map((question, at) => answerTo(question, fields, at)) });
   return (
@@ -98,7 +101,13 @@ function Questions({ questions, from }: Extract<InputRequest, { kind: "question"
                 </span>
               </label>
             ))}
-            <input name={`own${at}`} aria-label="Your own answer" placeholder="Your own answer" autocomplete="off" />
+            <input
+              name={`own${at}`}
+              hidden={optionsOnly}
+              aria-label="Your own answer"
+              placeholder="Your own answer"
+              autocomplete="off"
+            />
           </fieldset>
         ))}
       </div>

@@ -32,11 +32,11 @@ async function confirm(
     const question = `${disputed.map(({ path, conflict }) => `${path} ${conflict}`).join("; ")}. What should happen?`;
     const options = [
       { label: "Keep", description: "Leave these files as they are, and restore the others" },
-      { label: "Overwrite", description: "Restore these too" },
+      { label: "Overwrite", description: "Restore these too, once you have seen the diffs" },
       { label: "Cancel" },
     ];
     const reply = await session.ask(
-      { kind: "question", questions: [{ header: "Conflict", question, options }] },
+      { kind: "question", questions: [{ header: "Conflict", question, options }], optionsOnly: true },
       signal,
     );
     conflicts = CONFLICT_CHOICES.find(
@@ -58,8 +58,9 @@ async function confirm(
 
 function report(isRedo: boolean, done: RewindPreview): string {
   const DID = { create: "brought back", change: "restored", delete: "removed" };
+  const what = done.messages ? plural(done.messages, "message") : "the changes to files";
   return [
-    `${isRedo ? "Brought back" : "Took back"} ${plural(done.messages, "message")}.${isRedo ? "" : " `/redo` reverses this."}`,
+    `${isRedo ? "Brought back" : "Took back"} ${what}.${isRedo ? "" : " `/redo` reverses this."}`,
     done.files
       .map(({ path, kind, conflict }) => `- ${code(path)} ${conflict ? `left as it is: it ${conflict}` : DID[kind]}`)
       .join("\n"),
@@ -77,7 +78,9 @@ function start(session: Session, to: RewindRequest["to"], words: string[]): void
   const conflicts = CONFLICT_CHOICES.find((choice) => words.includes(choice));
   startTask(session, async (signal) => {
     const plan = await planRewind(session, { to, restore });
-    const agreed = await confirm(session, plan.isRedo ? "Redo" : "Undo", plan.preview, conflicts, signal);
+    const agreed = await confirm(session, plan.isRedo ? "Redo" : "Undo", plan.preview, conflicts, signal).catch(
+      (error: unknown) => (signal.aborted ? undefined : Promise.reject(error)),
+    );
     show(session, agreed ? report(plan.isRedo, applyRewind(session, plan, agreed.conflicts)) : "Nothing was changed.");
   });
 }

@@ -111,9 +111,10 @@ export function writeFile(project: Project, given: string, text: string, hash: s
   if (!text.isWellFormed() || Buffer.byteLength(text) > MOST_EDITED_BYTES)
     throw new PandoError("usage", `The text is not valid Unicode, or is over ${MOST_EDITED_BYTES >> 20} MB.`);
   const old = editable(path, given);
+  if (hash === null && old !== undefined)
+    throw new PandoError("conflict", `${given} exists already. Nothing was saved; choose another name.`);
   if (hash !== (old === undefined ? null : contentHash(old))) {
-    const what =
-      hash === null ? "exists already" : `was ${old === undefined ? "deleted" : "changed"} since you opened it`;
+    const what = `was ${old === undefined ? "deleted" : "changed"} since you opened it`;
     throw new PandoError("conflict", `${given} ${what}. Nothing was saved; open it again to see it as it is.`);
   }
   if (old !== undefined && !(statOf(path)!.mode & 0o222))

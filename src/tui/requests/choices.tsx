@@ -73,7 +73,11 @@ export function Choices(props: ChoicesProps) {
       </Index>
       <Show when={writing()}>
         <InFront.Provider value={() => inFront() && armed()}>
-          <Field placeholder={props.written?.placeholder} onSubmit={(text) => props.written?.submit(text.trim())} />
+          <Field
+            keepsLines
+            placeholder={props.written?.placeholder}
+            onSubmit={(text) => props.written?.submit(text.trim())}
+          />
         </InFront.Provider>
       </Show>
     </box>

@@ -8,10 +8,12 @@ import type { RequestProps } from "./request";
 function OneQuestion({
   question,
   heading,
+  optionsOnly,
   answer,
 }: {
   question: Question;
   heading: string;
+  optionsOnly?: boolean;
   answer(labels: string[]): void;
 }) {
   const [ticked, setTicked] = createSignal<string[]>([]);
@@ -32,18 +34,22 @@ function OneQuestion({
       </Scroll>
       <Choices
         options={options()}
-        written={{
-          label: "Something else",
-          placeholder: "Your answer",
-          submit: (text) => answer([...ticked(), text].filter(Boolean)),
-        }}
+        written={
+          optionsOnly
+            ? undefined
+            : {
+                label: "Something else",
+                placeholder: "Your answer",
+                submit: (text) => answer([...ticked(), text].filter(Boolean)),
+              }
+        }
       />
     </>
   );
 }
 
 /** Asks a request's questions one after another, and answers them together. */
-export function Questions({ request: { questions, from }, answer }: RequestProps<"question">) {
+export function Questions({ request: { questions, from, optionsOnly }, answer }: RequestProps<"question">) {
   const [answers, setAnswers] = createSignal<string[][]>([]);
   const add = (labels: string[]) => {
     const all = [...answers(), labels];
@@ -58,6 +64,7 @@ export function Questions({ request: { questions, from }, answer }: RequestProps
           <OneQuestion
             question={question}
             heading={[from, place, question.header].filter(Boolean).join(" · ")}
+            optionsOnly={optionsOnly}
             answer={add}
           />
         );

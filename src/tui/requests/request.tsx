@@ -87,7 +87,12 @@ export function Request(props: { children: JSX.Element }) {
               <Body shown={shown} />
             </Armed.Provider>
             <Show when={roomy()}>
-              <Hints keys={[armed() ? ["↑↓ Enter", "choose"] : ["Tab", "to answer"], ["Esc", "stop the turn"]]} />
+              <Hints
+                keys={[
+                  armed() ? ["↑↓ Enter", "choose"] : ["Tab", "to answer"],
+                  ["Esc", shown.callId || shown.from ? "stop the turn" : "cancel"],
+                ]}
+              />
             </Show>
           </box>
         )}

@@ -81,6 +81,8 @@ interface FieldProps {
   initial?: string;
   /** Shows a dot for each character. */
   secret?: boolean;
+  /** A paste keeps its line breaks. */
+  keepsLines?: boolean;
   onInput?(text: string): void;
   onSubmit?(text: string): void;
 }
@@ -108,7 +110,9 @@ export function Field(props: FieldProps) {
   });
   const paste = (event: PasteEvent) => {
     event.preventDefault();
-    const text = pastedText(event.bytes).trim().replaceAll("\n", " ");
+    const text = pastedText(event.bytes)
+      .trim()
+      .replaceAll("\n", props.keepsLines ? "\n" : " ");
     if (props.secret) showDots(secret() + text);
     else area.insertText(text);
     props.onInput?.(value());

@@ -42,7 +42,9 @@ export function Picker<T>(props: PickerProps<T>) {
   const cursor = createCursor(() => items().length);
   const chosen = () => items()[cursor.at()];
   const height = () => Math.max(1, Math.min(MOST_ROWS, tui.size().height - (props.about ? 13 : 11)));
-  const withChosen = (run: (item: T) => unknown) => () => chosen() !== undefined && tui.attempt(() => run(chosen()!));
+  const withChosen = (run: (item: T) => unknown) => () => {
+    if (chosen() !== undefined) tui.attempt(() => run(chosen()!));
+  };
   const extra = Object.entries(props.keys ?? {});
   const loaded = createMemo(() => props.items !== undefined);
   createEffect(on(loaded, () => cursor.set(props.current && !query() ? items().findIndex(props.current) : 0)));
