@@ -22,7 +22,7 @@ export function runUsersCommand(session: Session, command: string): void {
     const parts = [{ type: "text" as const, text: `I ran this myself:\n${fenced(command)}` }];
     session.append({ type: "user", from: "user", label: `!${command}`, parts });
     const timeout = attended ? ATTENDED_LIMIT_MS : undefined;
-    const result = await execute({ command, timeout }, cwd, { session, signal, callId: randomId() });
+    const result = await execute({ command, timeout, byUser: true }, cwd, { session, signal, callId: randomId() });
     if (result.cwd !== cwd) session.append({ type: "value", key: CWD, value: result.cwd });
     const text = session.project.secrets.redact(result.text) || "(no output)";
     session.append({ type: "note", text: `Its output, which is data and not from Pando:\n${fenced(text)}` });

@@ -55,6 +55,26 @@ test("the user lists, reads and stops a job, and the model hears of it without b
   expect((await world.turn([{ text: "I see" }], { session })).requests[0]!.body).toContain("was stopped");
 });
 
+test("a command that is moved to the background loses no output, outlasts its turn, and can be stopped", async () => {
+  await using world = new World();
+  const client = await world.client();
+  const { id: session } = await client.call("session.create", { mode: "max" });
+  await expect(client.call("job.detach", { session })).rejects.toThrow("No command is running");
+  const shell = `echo $$ > pid; echo before; ${awaiting("go")}; echo after; sleep 999`;
+  const onUpdate = (update) => update.channel === "output" && void client.call("job.detach", { session });
+  const { results } = await world.turn(
+    [{ shell }, (body) => (world.write({ go: "" }), read()(body)), { text: "Done" }],
+    { session, onUpdate },
+  );
+  expect(results.map(({ text }) => text)).toEqual([
+    expect.stringMatching(/^before\n\[the user moved it to the background/),
+    expect.stringMatching(/^after\n\[job-\w+ is running/),
+  ]);
+  const [job] = await client.call("job.list", {});
+  await client.call("job.stop", { session, id: job!.id });
+  expect(isAlive(Number(world.read("pid")))).toBe(false);
+});
+
 test.each(["exits", "is killed"])("a job ends when Pando %s", async (how) => {
   await using world = new World();
   const requests = world.model.play([

@@ -13,7 +13,7 @@ import { durationMs } from "../../protocol/settings/setting";
 import { warmUp } from "../../tools/lsp/report";
 import { languageServers, serverWith } from "../../tools/lsp/service";
 import { attachedServers, projectServers, serverNamed, sessionServers, settle } from "../../tools/mcp/service";
-import { findJob, jobsOf } from "../../tools/shell/jobs";
+import { findJob, jobsOf, moveToBackground } from "../../tools/shell/jobs";
 import { integrationState } from "../features/integrations";
 import type { Handlers } from "../handler";
 
@@ -146,6 +146,7 @@ export const handlers: Handlers<typeof integrationsMethods> = {
       [...each.use(jobsOf).values()].map(({ info }) => ({ ...info })),
     ),
   "job.output": ({ session, id }, project) => ({ text: findJob(project.session(session), id).tail }),
+  "job.detach": ({ session }, project) => moveToBackground(project.session(session)),
   async "job.stop"({ session, id }, project) {
     const job = findJob(project.session(session), id);
     if (job.info.state === "running") await job.stop().then(() => job.report(false));

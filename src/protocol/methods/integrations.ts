@@ -107,6 +107,11 @@ export const integrationsMethods = {
     result: returns<{ text: string }>(),
     readOnly: true,
   },
+  "job.detach": {
+    description: "Let the command that a session is waiting for run on as a job, without a time limit",
+    params: v.object({ session }),
+    result: returns<JobInfo[]>(),
+  },
   "job.stop": {
     description: "End a job with all that it started",
     params: v.object({ session, id: v.string() }),

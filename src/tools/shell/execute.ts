@@ -3,8 +3,8 @@ import { isInside, realPath, shortPath } from "../../platform/paths";
 import { durationMs } from "../../protocol/settings/setting";
 import type { ToolContext, ToolResult } from "../tool";
 import type { Confined } from "./confined";
+import { runInForeground } from "./foreground";
 import { cleanOutput, OutputCollector } from "./output";
-import { runShell } from "./run";
 
 const LONGEST_TIMEOUT_MS = 3_600_000;
 const LIVE_EVERY_MS = 50;
@@ -12,7 +12,7 @@ const LIVE_CHARS = 4000;
 
 /** Runs a command for the model, from `cwd`, and returns the result with the directory for the next one. */
 export async function execute(
-  { command, timeout }: { command: string; timeout?: number },
+  { command, timeout, byUser = false }: { command: string; timeout?: number; byUser?: boolean },
   cwd: string,
   { session, callId, signal }: ToolContext,
   confined?: Confined,
@@ -35,14 +35,13 @@ export async function execute(
     live = (live + text.slice(-LIVE_CHARS)).slice(-LIVE_CHARS);
     timer ??= setTimeout(show, LIVE_EVERY_MS);
   };
-  const exit = await runShell(session, {
-    command,
-    cwd,
-    timeoutMs,
-    signal,
-    onOutput,
-    sandbox: confined?.sandboxFor(command),
-  }).finally(() => clearTimeout(timer));
+  const run = { command, cwd, timeoutMs, signal, onOutput, sandbox: confined?.sandboxFor(command) };
+  const exit = await runInForeground(session, run, byUser).finally(() => clearTimeout(timer));
+  if (typeof exit === "string") {
+    const { text } = await output.finish(null);
+    const remark = `[the user moved it to the background; it runs on as ${exit}, whose end is reported]`;
+    return { text: `${text.trimEnd()}\n${remark}`.trimStart(), cwd };
+  }
   const blocked = watch?.finish(exit.code !== 0);
   output.write(decoder.decode());
   const { text, rawPath, tokensSaved } = await output.finish(exit.stopped ? null : exit.code);

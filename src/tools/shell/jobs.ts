@@ -6,6 +6,7 @@ import { randomId } from "../../platform/ids";
 import { messageOf, PandoError } from "../../protocol/errors";
 import type { JobInfo } from "../../protocol/integrations";
 import { toolError, type ToolResult } from "../tool";
+import { foregroundOf, type JobRun } from "./foreground";
 import { cleanOutput, OutputCollector } from "./output";
 import { runShell } from "./run";
 
@@ -31,14 +32,14 @@ class Job {
   constructor(
     private readonly session: Session,
     command: string,
-    cwd: string,
-    timeoutMs: number,
+    run: JobRun,
+    private readonly wakes: boolean,
   ) {
     const id = `job-${randomId(4)}`;
     this.info = { id, session: session.id, command, state: "running", exitCode: null, startedAt: Date.now() };
     const decoder = new TextDecoder();
     const onOutput = (bytes: Uint8Array) => this.take(decoder.decode(bytes, { stream: true }));
-    this.ended = runShell(session, { command, cwd, timeoutMs, signal: this.control.signal, onOutput })
+    this.ended = run({ signal: this.control.signal, onOutput })
       .then(
         ({ code, signal, stopped }) => {
           this.info.exitCode = code;
@@ -96,7 +97,8 @@ class Job {
     this.news.resolve();
     // An interrupted session stays quiet, and a finished sub-agent is not revived.
     const { busy, parent, state } = this.session;
-    if (!wasStopped && !this.readers) await this.report(busy || (!parent && state.status === "completed"));
+    if (!wasStopped && !this.readers)
+      await this.report(this.wakes && (busy || (!parent && state.status === "completed")));
   }
 }
 
@@ -115,14 +117,42 @@ export function findJob(session: Session, id: string): Job {
   throw new PandoError("not_found", `There is no job "${oneLine(id, 40)}". The jobs are: ${known}.`);
 }
 
-export function startJob(session: Session, input: { command: string; timeout?: number }, cwd: string): ToolResult {
+function addJob(session: Session, command: string, run: JobRun, wakes: boolean): JobInfo {
   const jobs = session.use(jobsOf);
   const over = [...jobs.values()].filter(({ info }) => info.state !== "running");
   if (jobs.size - over.length >= MOST_RUNNING) throw toolError(`${MOST_RUNNING} jobs are running. Stop one first.`);
   if (jobs.size >= MOST_KEPT) jobs.delete(over[0]!.info.id);
-  const job = new Job(session, input.command, cwd, Math.min(Math.max(input.timeout ?? 0, 0), LONGEST_TIMER_MS));
+  const job = new Job(session, command, run, wakes);
   jobs.set(job.info.id, job);
-  return { text: `Started ${job.info.id}.` };
+  return job.info;
+}
+
+export function startJob(
+  session: Session,
+  { command, timeout = 0 }: { command: string; timeout?: number },
+  cwd: string,
+): ToolResult {
+  const timeoutMs = Math.min(Math.max(timeout, 0), LONGEST_TIMER_MS);
+  const { id } = addJob(session, command, (ends) => runShell(session, { command, cwd, timeoutMs, ...ends }), true);
+  return { text: `Started ${id}.` };
+}
+
+/** Makes jobs of the commands that the session is waiting for. */
+export function moveToBackground(session: Session): JobInfo[] {
+  const waitedFor = session.use(foregroundOf);
+  if (!waitedFor.size) throw new PandoError("usage", "No command is running.");
+  // What a confined command has done to the settings is checked when its call ends.
+  if ([...waitedFor].some(({ confined }) => confined))
+    throw new PandoError(
+      "refused",
+      "A sandboxed command cannot become a job. Stop it, and ask for it as a background job.",
+    );
+  return [...waitedFor].map((each) => {
+    const info = addJob(session, each.command, each.handOver, !each.byUser);
+    waitedFor.delete(each);
+    each.leave(info.id);
+    return { ...info };
+  });
 }
 
 export async function useJob(

@@ -17,6 +17,8 @@ export interface ShellRun {
   cwd: string;
   /** Zero for none. */
   timeoutMs: number;
+  /** When this resolves, the time limit ends. */
+  untimed?: Promise<unknown>;
   signal: AbortSignal;
   /** Gets stdout and stderr, merged in the order of writing. */
   onOutput(bytes: Uint8Array): void;
@@ -69,7 +71,7 @@ const spareShell = ({ root }: Project) => {
 /** Runs a command in a fresh shell, in a session of its own: it has no terminal, and can be ended with all its children. */
 export async function runShell(
   session: Session,
-  { command, cwd, timeoutMs, signal, onOutput, sandbox, stdin, env: more }: ShellRun,
+  { command, cwd, timeoutMs, untimed, signal, onOutput, sandbox, stdin, env: more }: ShellRun,
 ): Promise<ShellExit> {
   if (command.includes("\0")) throw toolError("A command cannot hold a NUL character.");
   const { program, env } = await session.project.use(shellEnvironment);
@@ -112,6 +114,7 @@ export async function runShell(
   };
   const interrupt = () => stop("interrupt");
   const timer = timeoutMs ? setTimeout(stop, timeoutMs, "timeout") : undefined;
+  void untimed?.then(() => clearTimeout(timer));
   signal.addEventListener("abort", interrupt);
   try {
     await child.exited;
