@@ -9,11 +9,12 @@ import { useTui } from "../context";
 import { bindings, InFront, typedBy, useKeys } from "../keys";
 import { MODE_TONES } from "../status-line";
 import { takeBack } from "../turn";
-import { caretOf, pastedText, replaceRange, stepOverCluster, TextArea } from "../widgets/input";
+import { caretOf, moveCaret, pastedText, replaceRange, stepOver, stepOverCluster, TextArea } from "../widgets/input";
 import { Label } from "../widgets/label";
 import { List } from "../widgets/list";
 import { History } from "./history";
 import { droppedImages, imagePart, readImage } from "./images";
+import { Pastes } from "./pastes";
 import { createSuggestions, type Suggestion } from "./suggestions";
 import { Vim } from "./vim";
 
@@ -26,6 +27,8 @@ export function Composer() {
   const [images, setImages] = createSignal<ImagePart[]>([]);
   const suggestions = createSuggestions();
   const history = new History();
+  const pastes = new Pastes();
+  const whole = () => pastes.unfold(area.plainText);
   const vim = new Vim(() => area);
   /** The draft as a paste, the history or Esc left it: nothing is suggested until it changes. */
   let quietAt: string | undefined;
@@ -50,7 +53,7 @@ export function Composer() {
 
   const set = (next: string) => quietly(() => replaceRange(area, 0, area.plainText.length, next));
   tui.draft = {
-    text,
+    text: () => pastes.unfold(text()),
     set,
     insert: (piece) => quietly(() => area.insertText(piece)),
     restore(earlier, theirs = []) {
@@ -60,7 +63,7 @@ export function Composer() {
   };
 
   function clear(): void {
-    if (area.plainText.trim()) history.add(area.plainText);
+    if (area.plainText.trim()) history.add(whole());
     pastedStart = undefined;
     vim.reset();
     set("");
@@ -68,14 +71,15 @@ export function Composer() {
   }
 
   function discard(): void {
-    cleared = { text: area.plainText, images: images() };
+    cleared = { text: whole(), images: images() };
     clear();
   }
 
   function send(when: "steer" | "followup"): void {
-    const message = { text: area.plainText, images: images() };
+    const message = { text: whole(), images: images() };
     if (!message.text.trim() && !message.images.length) return;
-    const literal = pastedStart !== undefined && message.text.startsWith(pastedStart);
+    const literal =
+      !!pastes.at(area.plainText, 0) || (pastedStart !== undefined && message.text.startsWith(pastedStart));
     const action = literal ? undefined : findAction(message.text);
     clear();
     tui.notify(undefined);
@@ -139,7 +143,25 @@ export function Composer() {
     const attach = (dropped: ImagePart[]) => setImages([...images(), ...dropped]);
     if (paths.length) return tui.attempt(() => Promise.all(paths.map(readImage)).then(attach));
     if (area.cursorOffset === 0) pastedStart = /^[/!].*(?=\n\s*\S)/.exec(pasted)?.[0];
-    tui.draft.insert(pasted);
+    leavePaste();
+    const folded = pastes.fold(pasted);
+    tui.draft.insert(folded);
+    if (folded !== pasted) tui.notify("Ctrl+O unfolds the paste, to read or edit it.");
+  }
+
+  /** A paste's token is one character to the caret. */
+  function step(by: 1 | -1, action: "move" | "delete"): boolean {
+    const token = !area.hasSelection() && pastes.at(area.plainText, caretOf(area) + Math.min(by, 0));
+    if (!token) return stepOverCluster(area, by, action);
+    stepOver(area, token, by, action);
+    return true;
+  }
+
+  /** Text that is put into a token would break it, so it goes behind. */
+  function leavePaste(): void {
+    const caret = caretOf(area);
+    const token = pastes.at(area.plainText, caret);
+    if (token && token.start < caret) moveCaret(area, token.end);
   }
 
   const newLine = () => area.newLine();
@@ -158,13 +180,12 @@ export function Composer() {
     tab: () => session.stoppable && !session.view.requests.length && send("followup"),
     up: () => recall(1),
     down: () => recall(-1),
-    left: () => stepOverCluster(area, -1, "move"),
-    right: () => stepOverCluster(area, 1, "move"),
-    delete: () => stepOverCluster(area, 1, "delete"),
+    left: () => step(-1, "move"),
+    right: () => step(1, "move"),
+    delete: () => step(1, "delete"),
+    "ctrl+o": () => whole() !== area.plainText && set(whole()),
     backspace: () =>
-      area.cursorOffset === 0
-        ? images().length > 0 && setImages(images().slice(0, -1))
-        : stepOverCluster(area, -1, "delete"),
+      area.cursorOffset === 0 ? images().length > 0 && setImages(images().slice(0, -1)) : step(-1, "delete"),
     "ctrl+c": () => (area.plainText !== "" || images().length > 0) && discard(),
     "ctrl+v": () =>
       tui.attempt(async () => {
@@ -180,6 +201,7 @@ export function Composer() {
     if (suggestions.chosen() && whileSuggesting(key, event)) return true;
     const stopsTurn = key === "esc" && session.busy && !text();
     if (project.settings.vim && !stopsTurn && vim.press(key, typed)) return true;
+    if (pastes.any && (typed !== undefined || /enter$|^ctrl\+j$/.test(key))) leavePaste();
     return keys(key, event);
   });
 

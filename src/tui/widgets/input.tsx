@@ -58,6 +58,16 @@ export function replaceRange(area: TextareaRenderable, start: number, end: numbe
   moveCaret(area, start + text.length);
 }
 
+export function stepOver(
+  area: TextareaRenderable,
+  { start, end }: { start: number; end: number },
+  by: 1 | -1,
+  action: "move" | "delete",
+): void {
+  if (action === "delete") replaceRange(area, start, end, "");
+  else moveCaret(area, by > 0 ? end : start);
+}
+
 let graphemes: Intl.Segmenter | undefined;
 
 /**
@@ -70,9 +80,7 @@ export function stepOverCluster(area: TextareaRenderable, by: 1 | -1, action: "m
   const caret = caretOf(area);
   const found = (graphemes ??= new Intl.Segmenter()).segment(text).containing(by > 0 ? caret : caret - 1);
   if (!found || Array.from(found.segment).length < 2) return false;
-  const [start, end] = [found.index, found.index + found.segment.length];
-  if (action === "delete") replaceRange(area, start, end, "");
-  else moveCaret(area, by > 0 ? end : start);
+  stepOver(area, { start: found.index, end: found.index + found.segment.length }, by, action);
   return true;
 }
 
