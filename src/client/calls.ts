@@ -19,14 +19,20 @@ const QUIET = new Set(["view", "glob", "grep", "fetch", "TodoWrite"]);
 
 export const verbOf = (tool: string): string => VERBS[tool] ?? tool;
 
-/** A call's heading: what it does, to what, and how it went. */
-export function describeCall(call: ToolItem): { verb: string; subject: string; summary: string; quiet: boolean } {
+/** A call's heading: what it does, to what, and how it went. A file below `root` is named from there. */
+export function describeCall(
+  call: ToolItem,
+  root = "",
+): { verb: string; subject: string; summary: string; quiet: boolean } {
   const { name, arguments: inner } = call.name === "tools" ? argumentsOf(call.input) : ({} as Record<string, unknown>);
   // Rarely used tools are called through this one, and show under their own names.
   if (typeof name === "string" && name !== "tools")
-    return describeCall({ ...call, name, input: JSON.stringify(inner ?? {}) });
+    return describeCall({ ...call, name, input: JSON.stringify(inner ?? {}) }, root);
   const quiet = call.status === "ok" && QUIET.has(call.name);
-  return { verb: verbOf(call.name), subject: callSubject(call.input, 400), summary: summaryOf(call, quiet), quiet };
+  const whole = callSubject(call.input, 400);
+  const isBelow = root && call.name !== "bash" && whole.startsWith(root) && /^[/\\]./.test(whole.slice(root.length));
+  const subject = isBelow ? whole.slice(root.length + 1) : whole;
+  return { verb: verbOf(call.name), subject, summary: summaryOf(call, quiet), quiet };
 }
 
 function summaryOf({ status, display, text }: ToolItem, quiet: boolean): string {

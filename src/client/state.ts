@@ -12,6 +12,7 @@ export interface SessionState {
   /** How the last finished turn ended. */
   outcome: TurnOutcome | null;
   turnStartedAt: number;
+  turnEndedAt: number;
   requests: InputRequest[];
   inbox: InboxItem[];
   todos: Todo[];
@@ -33,6 +34,7 @@ export const emptyState = (): SessionState => ({
   status: "idle",
   outcome: null,
   turnStartedAt: 0,
+  turnEndedAt: 0,
   requests: [],
   inbox: [],
   todos: [],
@@ -70,6 +72,7 @@ export function applyToState(state: SessionState, event: SessionEvent): void {
     case "turn.finished":
       state.status = event.outcome.status;
       state.outcome = event.outcome;
+      state.turnEndedAt = event.at;
       state.requests = [];
       state.retry = null;
       break;

@@ -55,8 +55,15 @@ export function callSubject(input: string, limit = 120): string {
   if (typeof args.patch_text === "string") {
     return oneLine([...args.patch_text.matchAll(/^\*\*\* \w+ File: (.+)/gm)].map(([, path]) => path).join(", "), limit);
   }
-  const subject = [args.command, args.file_path, args.pattern, args.url, args.query, ...Object.values(args)].find(
-    (value) => typeof value === "string",
-  );
+  const asked = Array.isArray(args.questions) && isTable(args.questions[0]) && args.questions[0].question;
+  const subject = [
+    asked,
+    args.command,
+    args.file_path,
+    args.pattern,
+    args.url,
+    args.query,
+    ...Object.values(args),
+  ].find((value) => typeof value === "string");
   return oneLine(subject ?? "", limit);
 }

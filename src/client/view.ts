@@ -19,9 +19,15 @@ export interface ToolItem {
 }
 
 export type Item =
-  | { kind: "user"; seq: number; from: string; text: string; images: ImagePart[] }
+  | { kind: "user"; seq: number; at: number; from: string; text: string; images: ImagePart[] }
   | { kind: "text" | "reasoning"; seq: number; text: string }
-  | { kind: "notice"; seq: number; level: EventOf<"notice">["level"]; text: string }
+  | {
+      kind: "notice";
+      seq: number;
+      level: EventOf<"notice">["level"];
+      text: string;
+      /** Shown on request. */ detail?: string;
+    }
   | ToolItem;
 
 /** What a front end draws. */
@@ -75,8 +81,8 @@ function applyDelta(view: View, delta: Delta): void {
 
 function applyToItems(view: View, event: SessionEvent): void {
   const { seq } = event;
-  const notice = (level: EventOf<"notice">["level"], text: string) =>
-    view.items.push({ kind: "notice", seq, level, text });
+  const notice = (level: EventOf<"notice">["level"], text: string, detail?: string) =>
+    view.items.push({ kind: "notice", seq, level, text, detail });
   if (event.type === "assistant" || event.type === "retry" || event.type === "turn.finished") {
     view.draft = { text: "", reasoning: "" };
   }
@@ -84,7 +90,14 @@ function applyToItems(view: View, event: SessionEvent): void {
   switch (event.type) {
     case "user": {
       const images = event.parts.filter((part) => part.type === "image");
-      view.items.push({ kind: "user", seq, from: event.from, text: event.label ?? textOf(event.parts), images });
+      view.items.push({
+        kind: "user",
+        seq,
+        at: event.at,
+        from: event.from,
+        text: event.label ?? textOf(event.parts),
+        images,
+      });
       break;
     }
     case "assistant":
@@ -112,6 +125,7 @@ function applyToItems(view: View, event: SessionEvent): void {
       notice(
         "info",
         event.summary === undefined ? "Old tool output left the context." : "The conversation was summarised.",
+        event.summary,
       );
       break;
     case "turn.finished":

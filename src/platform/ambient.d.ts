@@ -13,6 +13,7 @@ declare module "bun" {
       count: number;
     }
     function lines(before: string, after: string, options?: Options): Change[] | undefined;
+    function words(before: string, after: string): Change[];
     function createPatch(
       before: string,
       after: string,

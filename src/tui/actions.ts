@@ -30,6 +30,8 @@ export interface Action {
   description: string;
   aliases?: string[];
   key?: string;
+  /** Whether the key is its own just now. By default it always is. */
+  hasKey?(tui: Tui): boolean;
   /** Its optional argument. Without a hint it takes none. */
   hint?: string;
   /** What the argument can be, for completion. */
@@ -79,7 +81,7 @@ export const ACTIONS: Action[] = [
     hint: "[name]",
     run: (tui, model) => (model ? tui.session.configure({ model }) : tui.open(Models)),
   },
-  shows("diff", "The files that this session changed", Changes, { aliases: ["changes"], key: "ctrl+x" }),
+  shows("diff", "The files that this session changed", () => Changes({}), { aliases: ["changes"], key: "ctrl+x" }),
   shows("files", "Browse and edit the project's files", Files, { key: "ctrl+t" }),
   shows("rewind", "Go back to before an earlier message", Rewind),
   shows("settings", "Change any setting", SettingsPanel, { aliases: ["config"] }),
@@ -124,14 +126,22 @@ export const ACTIONS: Action[] = [
     hint: "[file]",
     run: (tui, file) => exportSession(tui, storedId(tui), file),
   },
-  shows("status", "Tokens, cost, warnings and checks", Status, { aliases: ["cost"] }),
+  shows("status", "Tokens, cost, warnings and checks", Status, { aliases: ["cost", "usage", "context"] }),
   shows("mcp", "MCP servers and their state", McpServers),
   shows("lsp", "Language servers and their state", LanguageServers),
   shows("jobs", "Background commands", Jobs),
+  {
+    name: "background",
+    description: "Let the running command go on as a job",
+    key: "ctrl+b",
+    // Otherwise the key moves the caret, as in a shell.
+    hasKey: ({ session }) => session.busy,
+    run: (tui) => tui.client.call("job.detach", { session: storedId(tui) }),
+  },
   shows("tasks", "Sub-agents, their output and how they were routed", Orchestrator, { aliases: ["orchestrator"] }),
   shows("projects", "Projects and their warm instances", Projects),
   shows("trust", "Review and trust this project's settings", Trust),
-  chooses(shows("theme", "Choose light or dark colours", Themes), THEMES, (tui, theme) =>
+  chooses(shows("theme", "Choose the colours", Themes), THEMES, (tui, theme) =>
     saveSetting(tui, ["tui", "theme"], theme),
   ),
   toggles("vim", "Turn Vim keys on or off"),

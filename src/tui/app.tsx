@@ -14,10 +14,12 @@ import { Request } from "./requests/request";
 import { Sidebar } from "./sidebar";
 import { StatusLine } from "./status-line";
 import { suspend, tendWindow } from "./terminal";
+import { hasShades } from "./theme";
 import { interrupt } from "./turn";
 import { Dialogs, NoticeLine } from "./widgets/dialog";
 
 const SIDEBAR_FROM_COLUMNS = 140;
+const BEHIND_DIALOGS = 0.4;
 const SECOND_PRESS_MS = 1500;
 
 /** Says what is wrong with the settings and, with no model to talk to, leads to connecting one. */
@@ -51,7 +53,9 @@ function Main() {
     return second;
   };
   const stop = () => tui.attempt(() => interrupt(tui));
-  const shortcuts = ACTIONS.flatMap(({ key, run }) => (key ? [[key, () => tui.attempt(() => run(tui, ""))]] : []));
+  const shortcuts = ACTIONS.flatMap(({ key, hasKey, run }) =>
+    key ? [[key, () => hasKey?.(tui) !== false && tui.attempt(() => run(tui, ""))]] : [],
+  );
   useKeys(
     bindings({
       ...Object.fromEntries(shortcuts),
@@ -68,7 +72,12 @@ function Main() {
     () => project.settings.sidebar && size().width >= SIDEBAR_FROM_COLUMNS && session.view.items.length > 0,
   );
   return (
-    <box flexDirection="row" width="100%" height="100%">
+    <box
+      flexDirection="row"
+      width="100%"
+      height="100%"
+      opacity={tui.dialogs().length && hasShades(tui.colors()) ? BEHIND_DIALOGS : 1}
+    >
       <box flexGrow={1} flexBasis={0} overflow="hidden">
         <Conversation />
         <Activity withTodos={!hasSidebar()} />

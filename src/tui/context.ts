@@ -5,6 +5,7 @@ import type { Client } from "../client/client";
 import type { Env } from "../platform/paths";
 import type { ImagePart } from "../protocol/parts";
 import type { SessionConfig } from "../protocol/session";
+import type { Theme } from "../protocol/settings/tui";
 import type { KeyHandler } from "./keys";
 import type { ProjectState } from "./project";
 import type { OpenSession } from "./session";
@@ -52,6 +53,8 @@ export interface Tui {
   size: Accessor<{ width: number; height: number }>;
   colors: Accessor<Colors>;
   markdownStyle(): SyntaxStyle;
+  /** Shows a theme without saving it, or the saved one again. */
+  tryTheme(this: void, theme: Theme | undefined): void;
   /** Whether reasoning and tool output are shown in full. */
   expanded: Accessor<boolean>;
   toggleExpanded(): void;

@@ -4,6 +4,7 @@ import { createMemo, createSignal, onCleanup } from "solid-js";
 import type { Client } from "../client/client";
 import { resumedMode, type SessionState } from "../client/state";
 import { messageOf } from "../protocol/errors";
+import type { Theme } from "../protocol/settings/tui";
 import type { Draft, Notice, Tui, TuiOptions } from "./context";
 import type { ProjectState } from "./project";
 import { OpenSession } from "./session";
@@ -18,20 +19,26 @@ export interface Host extends TuiOptions {
   quit(): void;
 }
 
-function createColors({ renderer, env, project }: Host): Pick<Tui, "colors" | "markdownStyle"> {
+function createColors({ renderer, env, project }: Host): Pick<Tui, "colors" | "markdownStyle" | "tryTheme"> {
   const guess = /;(7|15)$/.test(env.COLORFGBG ?? "") ? "light" : "dark";
   const [terminal, setTerminal] = createSignal(renderer.themeMode ?? guess);
   renderer.on("theme_mode", setTerminal);
-  const theme = createMemo(() => project.settings.theme);
+  const [tried, tryTheme] = createSignal<Theme>();
+  const theme = createMemo(() => tried() ?? project.settings.theme);
   const colors = createMemo(() => {
     const chosen = theme();
+    const isFixed = chosen === "dark" || chosen === "light";
     return colorsOf(
-      chosen === "auto" ? terminal() : chosen,
-      env.NO_COLOR ? "all" : chosen === "auto" ? "base" : "none",
+      isFixed ? chosen : terminal(),
+      env.NO_COLOR ? "all" : isFixed ? "none" : chosen === "ansi" ? "palette" : "base",
     );
   });
   const styles = new WeakMap<object, SyntaxStyle>();
-  return { colors, markdownStyle: () => styles.getOrInsertComputed(colors(), () => markdownStyle(colors(), renderer)) };
+  return {
+    colors,
+    tryTheme,
+    markdownStyle: () => styles.getOrInsertComputed(colors(), () => markdownStyle(colors(), renderer)),
+  };
 }
 
 export function createTui(host: Host): Tui {

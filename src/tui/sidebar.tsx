@@ -4,7 +4,7 @@ import { compactNumber } from "../client/figures";
 import { promptTokens } from "../protocol/parts";
 import { useTui } from "./context";
 import { Todos } from "./conversation/todos";
-import { FileChanges } from "./panels/changes";
+import { Changes } from "./panels/changes";
 import { changeCounts } from "./widgets/diff";
 import { Label } from "./widgets/label";
 import { createLoad } from "./widgets/load";
@@ -46,7 +46,7 @@ export function Sidebar() {
       <Section title="Changed files" when={files()?.length}>
         <Index each={files()?.slice(0, MOST_FILES)}>
           {(file) => (
-            <box flexDirection="row" height={1} onMouseUp={() => tui.open(() => <FileChanges file={file()} />)}>
+            <box flexDirection="row" height={1} onMouseUp={() => tui.open(() => <Changes path={file().path} />)}>
               <Label text={file().path} tone="muted" line truncate flexGrow={1} selectable={false} />
               <Label text={changeCounts(file())} selectable={false} />
             </box>

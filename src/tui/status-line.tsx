@@ -1,6 +1,8 @@
+import { basename } from "node:path";
 import { createMemo } from "solid-js";
 import { cacheShare, compactNumber, contextShare, costFigure, percent } from "../client/figures";
 import type { SessionState } from "../client/state";
+import { clip } from "../client/text";
 import type { Goal } from "../protocol/methods/commands";
 import { useTui } from "./context";
 import { Label, type Span } from "./widgets/label";
@@ -9,6 +11,7 @@ import { createLoad } from "./widgets/load";
 export const MODE_TONES = { plan: "info", ask: "muted", limited: "success", max: "error" } as const;
 
 const GAUGE_CELLS = 5;
+const PLACE_FROM_COLUMNS = 100;
 
 function contextGauge(state: SessionState): Span | false {
   const share = contextShare(state);
@@ -34,6 +37,11 @@ export function StatusLine() {
     const usual = project.defaultModes;
     return id() ? client.call("session.modes", { session: id()! }) : Promise.resolve(usual);
   });
+  const [checkout] = createLoad(() => (changed(), client.call("project.branch", {})));
+  const place = () => {
+    const { branch } = checkout() ?? {};
+    return `${clip(basename(project.info.root), 24)}${branch ? ` (${clip(branch, 24)})` : ""}`;
+  };
   const left = () => {
     const { mode = "ask", model = project.model, effort, persona } = session.config;
     const goal = session.view.values.goal as Goal | undefined;
@@ -47,6 +55,7 @@ export function StatusLine() {
       model !== undefined && [size().width < 100 ? model.replace(/^[^.]+\.(?=.{12})/, "") : model, "text"],
       effort && [effort, "muted"],
       persona !== undefined && persona !== "none" && [persona, "muted"],
+      size().width >= PLACE_FROM_COLUMNS && [place(), "muted"],
     ]);
   };
   const right = () => {

@@ -14,6 +14,8 @@ const DARK = {
   selected: "#39414a",
   added: "#1b3524",
   removed: "#422226",
+  addedWords: "#2a5a38",
+  removedWords: "#74303a",
   keyword: "#cf9bf0",
   string: "#a3d08a",
   number: "#f0b07a",
@@ -35,6 +37,8 @@ const LIGHT: typeof DARK = {
   selected: "#dcdfe3",
   added: "#dcf5e0",
   removed: "#fde2e2",
+  addedWords: "#aee6b8",
+  removedWords: "#f9b9b9",
   keyword: "#8a35bd",
   string: "#2a701c",
   number: "#a34a00",
@@ -45,17 +49,45 @@ const LIGHT: typeof DARK = {
 export type Tone = keyof typeof DARK;
 export type Colors = Record<Tone, RGBA>;
 
-const BACKGROUNDS: string[] = ["background", "surface", "selected", "added", "removed"] satisfies Tone[];
+const BACKGROUNDS: string[] = [
+  "background",
+  "surface",
+  "selected",
+  "added",
+  "removed",
+  "addedWords",
+  "removedWords",
+] satisfies Tone[];
 
-/** `own` names the tones that are left to the terminal: none, its text and background, or all. */
-export function colorsOf(mode: "dark" | "light", own: "none" | "base" | "all"): Colors {
+/** Places in the terminal's palette. Other tones are its text and background. */
+const ANSI: Record<string, number> = {
+  muted: 8,
+  border: 8,
+  accent: 3,
+  success: 2,
+  warning: 3,
+  error: 1,
+  info: 4,
+  keyword: 5,
+  string: 2,
+  number: 3,
+  name: 4,
+  type: 6,
+} satisfies Partial<Record<Tone, number>>;
+
+/** `own` names the tones that are left to the terminal: none, its text and background, or all, with or without its palette. */
+export function colorsOf(mode: "dark" | "light", own: "none" | "base" | "palette" | "all"): Colors {
   const color = (tone: string, hex: string) => {
     if (own === "none" || (own === "base" && tone !== "text" && tone !== "background")) return RGBA.fromHex(hex);
+    if (own === "palette" && tone in ANSI) return RGBA.fromIndex(ANSI[tone]!);
     return BACKGROUNDS.includes(tone) ? RGBA.defaultBackground(hex) : RGBA.defaultForeground(hex);
   };
   const entries = Object.entries(mode === "dark" ? DARK : LIGHT).map(([tone, hex]) => [tone, color(tone, hex)]);
   return Object.fromEntries(entries) as Colors;
 }
+
+/** Whether colours may be mixed, which gives ones outside the terminal's palette. */
+export const hasShades = (colors: Colors): boolean => colors.accent.intent === "rgb";
 
 export const markdownStyle = (colors: Colors, renderer: CliRenderer): SyntaxStyle =>
   SyntaxStyle.fromStyles(

@@ -13,13 +13,46 @@ test.each(["/undo", "!touch made"])(
     const whole = pasted(lines.join("\r"));
     const requests = screen.world.model.play([{ text: "Heard" }]);
     screen.type(whole.slice(0, 3), whole.slice(3, -3), whole.slice(-3));
-    expect(await screen.see("see @a")).not.toContain("a.ts");
+    expect(await screen.see("[Paste 1: 500 lines]")).not.toContain("a.ts");
     expect(screen.tui.session.id).toBeUndefined();
     await screen.say("", "Heard");
     expect(lastPrompt(requests)).toBe(lines.join("\n"));
     expect(screen.world.exists("made")).toBe(false);
   },
 );
+
+test("a folded paste is stepped over and deleted whole, and unfolds to be edited", async () => {
+  await using screen = await openScreen();
+  const long = Array.from({ length: 30 }, (_, at) => `line ${at}`).join("\n");
+  screen.type("a", pasted(long), KEY.left, "b", "\x1b[C", pasted(long), KEY.backspace, "c");
+  expect(screen.draft()).toBe("ab[Paste 1: 30 lines]c");
+  screen.renderer.currentFocusedEditor.cursorOffset = 5;
+  screen.type("d", ctrl("o"));
+  expect(screen.draft()).toBe(`ab${long}dc`);
+});
+
+test("a folded paste of one line is never run, since nobody saw how it starts", async () => {
+  await using screen = await openScreen();
+  const text = `!touch made ${"x".repeat(2000)}`;
+  const requests = screen.world.model.play([{ text: "Heard" }]);
+  await screen.say(pasted(text), "Heard");
+  expect([lastPrompt(requests), screen.world.exists("made")]).toEqual([text, false]);
+});
+
+test("Ctrl+B makes a job of the user's own command, whose end asks no model", async () => {
+  await using screen = await openScreen();
+  const requests = screen.world.model.play([]);
+  screen.type("!echo up; until [ -e go ]; do sleep 0.02; done\r");
+  await screen.see(/│ up[^]*Ctrl\+B/);
+  screen.type(ctrl("b"));
+  await screen.see("background; it runs on");
+  await screen.gone("Esc interrupts");
+  screen.world.write({ go: "" });
+  await until("the job's report", () => screen.tui.session.view.inbox.length);
+  expect([screen.tui.session.busy, requests]).toEqual([false, []]);
+  screen.type("ac", ctrl("b"), "b");
+  expect(screen.draft()).toBe("abc");
+});
 
 test("every way to ask for a new line gives one", async () => {
   await using screen = await openScreen();

@@ -239,9 +239,44 @@ test("questions take a choice, several choices or free text", async () => {
   const requests = screen.world.model.play([{ calls: [["AskUserQuestion", { questions }]] }, { text: "Thanks" }]);
   screen.type("go\r");
   await screen.see("❯ 1. Red");
-  screen.type("2", "1", "2", "3", "Ada 1", KEY.enter);
+  screen.type("1", KEY.left, "2", " ", "2", "3", "Ada 1", KEY.enter);
   await screen.see("Thanks");
   expect(requests.at(-1).body).toContain("One?\\n→ Blue\\nMany?\\n→ Red, Blue\\nName?\\n→ Ada 1");
+});
+
+test("a question that is stopped stays on screen, and the model hears that it got no answer", async () => {
+  await using screen = await openScreen();
+  screen.world.model.play([{ calls: [["AskUserQuestion", { questions: [{ question: "Which port?" }] }]] }]);
+  screen.type("go\r");
+  await screen.see("Your answer");
+  screen.type(KEY.esc);
+  await screen.see(/Ask Which port\?[^]*without answering/);
+});
+
+test("an edit is named from the project's root, with the changed words marked, and the status line has the branch", async () => {
+  const files = { "src/a.js": "let total = price + tax;\n", ".git/HEAD": "ref: refs/heads/fix/tax\n" };
+  await using screen = await openScreen({ files, config: max, size: [120, 24] });
+  const file_path = screen.world.path("src/a.js");
+  const edit = { file_path, old_string: "tax", new_string: "duty" };
+  screen.world.model.play([{ calls: [["view", { file_path }]] }, { calls: [["edit", edit]] }, { text: "Changed" }]);
+  await screen.say("go", "Changed");
+  await screen.see(/Read src\/a.js[^]*Edit src\/a.js[^]*app \(fix\/tax\)/);
+  const spans = screen.captureSpans().lines.flatMap((line) => line.spans);
+  const on = (tone) => spans.filter(({ bg }) => bg.equals(screen.tui.colors()[tone])).map(({ text }) => text);
+  expect([on("removedWords"), on("addedWords")]).toEqual([["tax"], ["duty"]]);
+});
+
+test("idle, open to-dos take one line, and a summary unfolds", async () => {
+  await using screen = await openScreen();
+  const todos = ["First", "Second"].map((content) => ({ content, status: "pending" }));
+  screen.world.model.play([{ calls: [["TodoWrite", { todos }]] }, { text: "Planned" }]);
+  await screen.say("go", "Planned");
+  expect(await screen.see("2 to-dos left, next: First")).not.toContain("Second");
+  screen.world.model.side = { text: "The gist of it" };
+  screen.world.model.play([{ text: "The gist of it" }]);
+  expect(await screen.say("/compact", "was summarised")).not.toContain("The gist");
+  screen.type(ctrl("o"));
+  await screen.see("The gist of it");
 });
 
 test("works the same over the wire, and says when that is cut", async () => {

@@ -108,13 +108,13 @@ test("lists the session's changes, and rewinds them with a preview", async () =>
   screen.world.model.play(fix);
   await screen.say("fix it", "Fixed");
   screen.type(ctrl("x"));
-  await screen.see(/❯ src\/sum.js +\+1 -1/);
+  await screen.see(/❯ src\/sum.js +\+1 -1[^]*1 \+ exports.sum = \(a, b\) => a \+ b/);
   screen.type(KEY.enter);
-  await screen.see("E edit");
+  await screen.see("Ctrl+S save");
   screen.type(ctrl("c"), KEY.esc, KEY.esc, KEY.esc);
-  await screen.see("❯ fix it");
+  await screen.see(/❯ fix it +1 file +just now/);
   screen.type(KEY.enter);
-  await screen.see(/1 \+ exports.sum = \(a, b\) => a - b[^]*❯ Conversation and files/);
+  await screen.see(/Back to before: fix it[^]*1 \+ exports.sum = \(a, b\) => a - b[^]*❯ Conversation and files/);
   screen.type(KEY.enter);
   await screen.gone("Fixed");
   await until("the message to come back", () => screen.draft() === "fix it");
@@ -215,4 +215,25 @@ test("backing out of an undo is no interruption, and undoing no edit is an error
   expect(await screen.see("Nothing was changed")).not.toContain("Interrupted");
   await screen.say("hello", "Hi");
   await screen.say("/undo files", "no edit to take back");
+});
+
+test("a theme shows while it is chosen, is dropped on Esc and saved on Enter", async () => {
+  await using screen = await openScreen();
+  const accent = () => screen.tui.colors().accent.intent;
+  screen.type("/theme\r");
+  await screen.see("❯ auto");
+  screen.type(KEY.up);
+  await screen.see("❯ ansi");
+  expect(accent()).toBe("indexed");
+  screen.type(KEY.esc);
+  expect(accent()).toBe("rgb");
+  screen.type("/theme\r", KEY.up, KEY.enter);
+  await screen.gone("❯ ansi");
+  expect([accent(), screen.tui.project.settings.theme]).toEqual(["indexed", "ansi"]);
+});
+
+test("settings open on the common ones, with their values", async () => {
+  await using screen = await openScreen();
+  screen.type("/settings\r");
+  await screen.see(/tui.theme +auto/);
 });

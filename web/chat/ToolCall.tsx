@@ -4,6 +4,7 @@ import { describeCall } from "../../src/client/calls";
 import { argumentsOf, inert } from "../../src/client/text";
 import type { ToolItem } from "../../src/client/view";
 import { href } from "../app/router";
+import { project } from "../app/workspace";
 import { Diff } from "../ui/Diff";
 import { Icon } from "../ui/Icon";
 import { showFullOutput } from "./full-output";
@@ -31,7 +32,7 @@ export function ToolCall(props: { session: string; call: () => ToolItem }): JSX.
   const status = createMemo(() => props.call().status);
   const text = createMemo(() => props.call().text);
   const call = createMemo(on(status, () => ({ ...props.call() })));
-  const heading = createMemo(() => describeCall(call()));
+  const heading = createMemo(() => describeCall(call(), project.data()?.root));
   const shown = createMemo(() => {
     const { display } = call();
     return {

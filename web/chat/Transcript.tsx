@@ -113,6 +113,7 @@ function drawItem(item: Item, chat: Chat): JSX.Element {
     case "tool":
       return <ToolCall session={chat.id} call={() => (chat.view(), item)} />;
     case "notice":
+      if (item.detail) return <Aside label={item.text} text={item.detail} />;
       return (
         <div class={`notice ${item.level}`}>
           {item.level === "output" ? <Markdown text={item.text} /> : inert(item.text)}

@@ -24,7 +24,7 @@ type Sources = Record<"effective" | SettingScope | "environment", unknown>;
 const holdsObjects = ({ item }: Shape): boolean => !!item && !!shapeOf(item).entries;
 
 function fieldOf(schema: v.GenericSchema, path: string[], inSecret: boolean): SettingField {
-  const { type, item, options, description = "", default: fallback, secret } = shapeOf(schema);
+  const { type, item, options, description = "", default: fallback, secret, common } = shapeOf(schema);
   const itemShape = item && shapeOf(item);
   return {
     path,
@@ -35,6 +35,7 @@ function fieldOf(schema: v.GenericSchema, path: string[], inSecret: boolean): Se
     default: fallback,
     required: schema.type !== "optional" || undefined,
     secret: inSecret || secret,
+    common,
   };
 }
 
@@ -117,7 +118,10 @@ export async function describeSettings(project: Project): Promise<SettingsDescri
   const tables = shapeOf(Settings).entries!;
   const sections = [...new Set(entries.map(({ section }) => section))].map((name) => ({
     name,
-    description: name === GENERAL ? "General" : (shapeOf(tables[name]!).description ?? name),
+    description:
+      name === GENERAL
+        ? "Instructions, logging and keys of no other section"
+        : (shapeOf(tables[name]!).description ?? name),
   }));
   return { files, sections, entries };
 }

@@ -2,6 +2,7 @@ import { sessionChanges } from "../../commands/undo/changes";
 import { listFolder, readFile, searchText, writeFile } from "../../commands/workspace/files";
 import { promptHistory } from "../../commands/workspace/history";
 import { summariseUsage } from "../../commands/workspace/usage";
+import { branchOf } from "../../platform/git-folder";
 import type { workspaceMethods } from "../../protocol/methods/workspace";
 import { checkConfig } from "../check-config";
 import type { Handlers } from "../handler";
@@ -22,6 +23,7 @@ export const handlers: Handlers<typeof workspaceMethods> = {
   "files.read": ({ path }, project) => readFile(project, path),
   "files.write": ({ path, text, hash }, project) => writeFile(project, path, text, hash),
   "session.changes": ({ session }, project) => sessionChanges(project.session(session)),
+  "project.branch": (_, { root }) => ({ branch: branchOf(root) }),
   "prompt.history": ({ limit }, { store }) => promptHistory(store, limit),
   "usage.summary": ({ days }, { store }) => summariseUsage(store, days),
 };

@@ -1,17 +1,13 @@
 import { readFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import { statOf } from "../../platform/files";
-import { ancestors } from "../../platform/paths";
+import { gitFolderOf } from "../../platform/git-folder";
 
 const MOST_BYTES = 1_000_000;
 
-/** The index of the repository or linked worktree that holds a file. */
 function indexOf(file: string): string | undefined {
-  const git = ancestors(dirname(file))
-    .map((folder) => join(folder, ".git"))
-    .find(statOf);
-  const elsewhere = git && statOf(git)?.isFile() && readFileSync(git, "utf8").match(/^gitdir: (.+)/)?.[1];
-  return git && join(elsewhere ? resolve(dirname(git), elsewhere) : git, "index");
+  const git = gitFolderOf(dirname(file));
+  return git && join(git, "index");
 }
 
 /**

@@ -24,6 +24,7 @@ export interface SettingField {
   required?: boolean;
   /** It is masked, and can be saved only to the user's file or as `env:NAME`. */
   secret?: boolean;
+  common?: boolean;
 }
 
 export interface SettingEntry extends SettingField {
@@ -163,6 +164,12 @@ export const workspaceMethods = {
       "The files that a session and its sub-agents edited, each from before the first edit to after the last",
     params: v.object({ session: v.string() }),
     result: returns<FileDiff[]>(),
+    readOnly: true,
+  },
+  "project.branch": {
+    description: "The git branch that is checked out, if one is",
+    params: v.object({}),
+    result: returns<{ branch?: string }>(),
     readOnly: true,
   },
   "prompt.history": {

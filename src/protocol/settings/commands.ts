@@ -29,6 +29,6 @@ export const commandsSettings = {
       maxDuration: setting(duration, "1h", "How long a goal may run; 0 for no limit"),
       stallIterations: setting(wholeNumber, 3, "How many rounds in a row without progress end a goal"),
     },
-    "Goals",
+    "When work on a /goal gives up",
   ),
 };

@@ -21,6 +21,6 @@ export const coreSettings = {
   ),
   data: section(
     { directory: setting(v.string(), ".pando/data", "Where sessions are stored", { trust: leavesProject }) },
-    "Storage",
+    "Where sessions are stored",
   ),
 };

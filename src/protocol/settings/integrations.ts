@@ -108,8 +108,14 @@ export const integrationsSettings = {
     },
     "Tools that are found on demand",
   ),
-  skills: section({ enabled: setting(v.boolean(), true, "Offer skills"), paths: folders("skills") }, "Skills"),
-  persona: section({ active: text("The persona of sessions that name none"), paths: folders("personas") }, "Personas"),
+  skills: section(
+    { enabled: setting(v.boolean(), true, "Offer skills"), paths: folders("skills") },
+    "Instructions that the model loads when it needs them",
+  ),
+  persona: section(
+    { active: text("The persona of sessions that name none"), paths: folders("personas") },
+    "Roles that a session can take on",
+  ),
   hooks: setting(v.array(describe(Hook, "A hook")), [], "Commands that run around tools, prompts and turns", {
     trust: true,
     merge: "append",

@@ -49,7 +49,7 @@ export const modelsSettings = {
     "The set of keys that encrypts saved secrets",
     { trust: true },
   ),
-  autoCompact: setting(v.boolean(), true, "Shrink the conversation when the context fills up"),
+  autoCompact: setting(v.boolean(), true, "Shrink the conversation when the context fills up", { common: true }),
   providers: setting(
     v.record(v.string(), describe(v.object(connection), "An account", { trust: redirects })),
     {},
@@ -88,7 +88,7 @@ export const modelsSettings = {
       task: section(agent, "Runs sub-agents; the session's model if unset"),
       title: section(agent, "Names sessions; a small model of the session's account if unset"),
     },
-    "Models",
+    "The model of each kind of work",
   ),
   models: setting(
     v.record(
@@ -124,7 +124,7 @@ export const modelsSettings = {
       reserveTokens: optional(wholeNumber, "The room to leave in the context window for a reply"),
       keepLast: optional(wholeNumber, "The most recent messages to keep as they are, as far as they fit"),
     },
-    "Compaction",
+    "How a long conversation is shrunk",
   ),
   limits: section(
     {
@@ -143,6 +143,6 @@ export const modelsSettings = {
       idleTimeout: setting(duration, "5m", "How long a reply may stay silent; 0 for no limit"),
       totalTimeout: setting(duration, "0", "How long one attempt may take in all; 0 for no limit"),
     },
-    "Model requests",
+    "Time limits and retries of requests to models",
   ),
 };

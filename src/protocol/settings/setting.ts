@@ -5,6 +5,8 @@ export interface SettingMeta {
   secret?: boolean;
   /** A `secret` of named entries, of which only those that look like credentials are redacted from output. */
   mixed?: boolean;
+  /** Many users change it, so the first settings screen shows it. */
+  common?: boolean;
   /** In a project's file it waits for `pando trust`: always, or if the function says so of the value as written. */
   trust?: boolean | ((value: unknown) => boolean);
   /** Variables that set it, beside `PANDO_<SECTION>_<KEY>`. */

@@ -20,16 +20,19 @@ export const shellSettings = {
       passEnv: setting(strings, [], "Credential variables that commands may see", { trust: true, merge: "append" }),
       timeout: setting(duration, "2m", "How long a command may run unless the model asks for longer"),
     },
-    "Shell",
+    "The shell that runs commands, its time limit and environment",
   ),
   permissions: section(
     {
-      mode: optional(v.picklist(PERMISSION_MODES), "The mode of new sessions", { trust: (mode) => mode !== "plan" }),
+      mode: optional(v.picklist(PERMISSION_MODES), "The mode of new sessions", {
+        trust: (mode) => mode !== "plan",
+        common: true,
+      }),
       allow: setting(rules, [], "What never asks", { trust: true, merge: "append" }),
       deny: setting(rules, [], "What is refused in every mode", { merge: "append" }),
       autoApproveTools: setting(v.boolean(), false, "The same as mode max", { trust: Boolean }),
     },
-    "Permissions",
+    "What may happen unasked, and what never may",
   ),
   sandbox: section(
     {
@@ -43,7 +46,7 @@ export const shellSettings = {
         merge: "append",
       }),
     },
-    "Sandbox",
+    "What confined commands may write to and reach",
   ),
 };
 

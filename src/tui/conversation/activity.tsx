@@ -26,7 +26,25 @@ export function Activity(props: { withTodos: boolean }) {
     const all = session.view.todos;
     const next = all.findIndex((todo) => todo.status !== "completed");
     if (next < 0 || !props.withTodos || size().height < 20 || session.view.requests.length) return [];
+    if (!session.busy)
+      return [
+        {
+          status: "pending" as const,
+          content: `${plural(all.length - all.filter((todo) => todo.status === "completed").length, "to-do")} left, next: ${oneLine(all[next]!.content, size().width - 30)}`,
+        },
+      ];
     return all.slice(Math.max(0, Math.min(next - 1, all.length - MOST_TODOS))).slice(0, MOST_TODOS);
+  };
+  const progress = () => {
+    const { retry, turnStartedAt } = session.view;
+    return retry ? `retry ${retry.attempt}` : elapsed(now() - turnStartedAt);
+  };
+  const runsCommand = () => {
+    const last = session.view.items.at(-1);
+    if (last?.kind === "user") return activityOf(session.view) === "Running";
+    return (
+      last?.kind === "tool" && last.name === "bash" && last.status === "running" && session.config.mode !== "limited"
+    );
   };
   const queued = () => session.view.inbox.filter((item) => item.from === "user");
   return (
@@ -39,7 +57,7 @@ export function Activity(props: { withTodos: boolean }) {
           line
           text={[
             [`${SPINNER[Math.floor(now() / TICK_MS) % SPINNER.length]} ${activityOf(session.view, now())}`, "accent"],
-            [` · ${elapsed(now() - session.view.turnStartedAt)} · Esc interrupts`, "muted"],
+            [` · ${progress()} · Esc interrupts${runsCommand() ? " · Ctrl+B backgrounds" : ""}`, "muted"],
           ]}
         />
         <Show when={session.view.retry}>

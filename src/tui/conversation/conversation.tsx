@@ -1,5 +1,6 @@
 import type { ScrollBoxRenderable } from "@opentui/core";
 import { createEffect, createMemo, createSignal, For, on, Show } from "solid-js";
+import { elapsed } from "../../client/figures";
 import { plural } from "../../client/text";
 import type { Item } from "../../client/view";
 import { useTui } from "../context";
@@ -33,6 +34,11 @@ export function Conversation() {
   const end = createMemo((before: number) => (following() ? count() : Math.min(before, count())), 0);
   const start = createMemo(() => (rewinds(), startOf(view().items, end(), pages() * size().height * 1.5)));
   const items = createMemo(on([view, count, rewinds, start], () => view().items.slice(start())));
+
+  const worked = () => {
+    const { status, items: all, turnStartedAt, turnEndedAt } = session.view;
+    return status === "completed" && all.at(-1)?.kind === "text" ? turnEndedAt - turnStartedAt : 0;
+  };
 
   function toEnd(): void {
     setFollowing(true);
@@ -91,6 +97,9 @@ export function Conversation() {
         </Show>
         <Show when={session.view.output}>
           <LiveOutput text={session.view.output} />
+        </Show>
+        <Show when={worked() >= 1000}>
+          <Label text={`  Done in ${elapsed(worked())}`} tone="muted" marginTop={1} selectable={false} />
         </Show>
       </ScrollBox>
       <Show when={!following()}>

@@ -10,6 +10,8 @@ import { Markdown } from "../widgets/markdown";
 import { createFold } from "./fold";
 import { ToolCall } from "./tool-call";
 
+/** It fits beside the sidebar too. */
+const GIST_CHARS = 84;
 const FOLDED_PROMPT_LINES = 12;
 const FOLDED_PROMPT_CHARS = 2000;
 
@@ -31,7 +33,12 @@ export const Reply = (props: { text: string; streaming?: boolean }) => (
 /** Folded, it is one line: its start or, while it is being written, its end. */
 export function Reasoning(props: { text: string; live?: boolean }) {
   const fold = createFold();
-  const gist = () => oneLine(props.live ? props.text.slice(-400).trim().split("\n").at(-1)! : props.text, 400);
+  const { size } = useTui();
+  const gist = () =>
+    oneLine(
+      props.live ? props.text.slice(-400).trim().split("\n").at(-1)! : props.text,
+      Math.min(size().width - 16, GIST_CHARS),
+    );
   return (
     <Marked mark={fold.open() ? "▾" : "▸"} tone="muted" onClick={fold.click}>
       <Show
@@ -39,6 +46,18 @@ export function Reasoning(props: { text: string; live?: boolean }) {
         fallback={<Label text={["Thinking  ", [gist(), "muted", "italic"]]} tone="muted" line />}
       >
         <Label text={[[props.text.trim(), "muted", "italic"]]} />
+      </Show>
+    </Marked>
+  );
+}
+
+function Summary(props: { text: string; detail: string }) {
+  const fold = createFold();
+  return (
+    <Marked mark={fold.open() ? "▾" : "▸"} tone="muted" onClick={fold.click}>
+      <Label text={fold.open() ? props.text : `${props.text} (Ctrl+O)`} tone="muted" />
+      <Show when={fold.open()}>
+        <Markdown text={props.detail} />
       </Show>
     </Marked>
   );
@@ -88,6 +107,7 @@ export function ItemView(props: { item: Item; previous?: Item }): JSX.Element {
     case "reasoning":
       return <Reasoning text={item.text} />;
     case "notice": {
+      if (item.detail) return <Summary text={item.text} detail={item.detail} />;
       if (item.level === "output") {
         return (
           <Marked mark="·" tone="muted">

@@ -69,6 +69,8 @@ function Output(props: { call: ToolItem; open: boolean }) {
   const shown = () => {
     const lines = outputLines(whole() ?? props.call.text);
     if (props.open) return lines;
+    // The heading has the code.
+    if (lines.length > 1 && /^\[exit code \d+\]$/.test(lines.at(-1)!)) lines.pop();
     const more = `… ${plural(lines.length - FOLDED_LINES, "more line")} (Ctrl+O)`;
     // A command says how it went at its end; other results begin with what matters.
     const isCommand = props.call.status === "running" || props.call.display?.kind === "shell";
@@ -81,7 +83,8 @@ function Output(props: { call: ToolItem; open: boolean }) {
 
 export function ToolCall(props: { call: ToolItem }) {
   const fold = createFold();
-  const about = createMemo(() => describeCall(props.call));
+  const { project } = useTui();
+  const about = createMemo(() => describeCall(props.call, project.info.root));
   const display = () => props.call.display;
   const subject = () => {
     const { command } = argumentsOf(props.call.input);

@@ -1,4 +1,5 @@
 import { For, Show } from "solid-js";
+import { ago } from "../../client/figures";
 import { oneLine, plural } from "../../client/text";
 import type { Item } from "../../client/view";
 import type { Params } from "../../protocol/methods";
@@ -38,6 +39,7 @@ function Confirm({ message, preview }: { message: Message; preview: RewindPrevie
     : [];
   return (
     <Menu title={`Take back ${plural(preview.messages, "message")}?`} choices={[...both, ...parts]}>
+      <Label text={["Back to before: ", [oneLine(message.text, 200), "text"]]} tone="muted" line flexShrink={0} />
       <Scroll>
         <For each={conflicts}>
           {({ path, conflict }) => <Label text={`Conflict: ${path} ${conflict}`} tone="warning" />}
@@ -51,21 +53,37 @@ function Confirm({ message, preview }: { message: Message; preview: RewindPrevie
   );
 }
 
+interface Turn {
+  message: Message;
+  edited: Set<string>;
+}
+
+function turnsOf(items: Item[]): Turn[] {
+  const turns: Turn[] = [];
+  for (const item of items) {
+    if (item.kind === "user" && item.from === "user") turns.push({ message: item, edited: new Set() });
+    else if (item.kind === "tool" && item.display?.kind === "diff")
+      for (const { path } of item.display.files) turns.at(-1)?.edited.add(path);
+  }
+  return turns;
+}
+
 export function Rewind() {
   const tui = useTui();
-  const messages = tui.session.view.items.filter(
-    (item): item is Message => item.kind === "user" && item.from === "user",
-  );
-  const pick = async (message: Message) => {
+  const turns = turnsOf(tui.session.view.items);
+  const pick = async ({ message }: Turn) => {
     const preview = await tui.client.call("session.previewRewind", { session: tui.session.id!, to: message.seq });
     tui.open(() => <Confirm message={message} preview={preview} />);
   };
   return (
     <Picker
       title="Go back to before…"
-      items={messages.toReversed()}
-      search={[({ text }) => text.slice(0, 300)]}
-      row={({ text }) => ({ label: oneLine(text, 200) })}
+      items={turns.toReversed()}
+      search={[({ message }) => message.text.slice(0, 300)]}
+      row={({ message, edited }) => ({
+        label: oneLine(message.text, 200),
+        aside: `${edited.size ? `${plural(edited.size, "file")}  ` : ""}${ago(message.at)}`,
+      })}
       empty="There is no message to go back to."
       onPick={pick}
     />

@@ -1,33 +1,12 @@
-import type { FileDiff } from "../../protocol/display";
 import { useTui } from "../context";
-import { bindings, useKeys } from "../keys";
-import { Dialog } from "../widgets/dialog";
 import { changeCounts, Diff } from "../widgets/diff";
 import { createLoad } from "../widgets/load";
 import { Picker } from "../widgets/picker";
 import { Scroll } from "../widgets/scroll";
 import { editFile } from "./editor";
 
-export function FileChanges({ file }: { file: FileDiff }) {
-  const tui = useTui();
-  useKeys(bindings({ e: () => tui.attempt(() => editFile(tui, file.path)) }));
-  return (
-    <Dialog
-      title={`${file.path}  +${file.added} -${file.removed}`}
-      hints={[
-        ["↑↓", "scroll"],
-        ["E", "edit"],
-      ]}
-      full
-    >
-      <Scroll arrows>
-        <Diff file={file} />
-      </Scroll>
-    </Dialog>
-  );
-}
-
-export function Changes() {
+/** The session's files above the diff of the chosen one, which at first is `path`. */
+export function Changes(props: { path?: string }) {
   const tui = useTui();
   const session = tui.session.id;
   const [files] = createLoad(async () => (session ? tui.client.call("session.changes", { session }) : []));
@@ -41,9 +20,15 @@ export function Changes() {
         detail: file.kind === "change" ? undefined : `${file.kind}d`,
         aside: changeCounts(file),
       })}
+      current={({ path }) => path === props.path}
+      preview={(file) => (
+        <Scroll>
+          <Diff file={file} />
+        </Scroll>
+      )}
       empty="No file has been edited. What shell commands change is not listed."
-      onPick={(file) => tui.open(() => <FileChanges file={file} />)}
-      keys={{ "ctrl+e": ["edit", ({ path }) => editFile(tui, path)] }}
+      verb="edit"
+      onPick={({ path }) => editFile(tui, path)}
     />
   );
 }

@@ -50,6 +50,7 @@ export function Files() {
           kind === "folder" ? [`${folders().has(path) ? "▾" : "▸"} ${name}/`, "info"] : `  ${name}`,
         ],
       })}
+      current={({ name }) => !name.startsWith(".")}
       empty="The project is empty."
       onPick={({ path, kind }) => (kind === "folder" ? toggle(path) : editFile(tui, path))}
       keys={{ tab: ["add to the message", attach] }}

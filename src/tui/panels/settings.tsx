@@ -37,7 +37,7 @@ function valueOf(entry: SettingEntry): Span {
 const aboutOf = ({ description, source, locked }: SettingEntry): string =>
   [description, source !== "default" && `Set by: ${source}`, locked].filter(Boolean).join(". ");
 
-/** Every setting, from the engine's description of them: the sections, one section's keys, or all that match a search. */
+/** Every setting, from the engine's description of them: the common ones and the sections, one section's keys, or all that match a search. */
 export function SettingsPanel() {
   const tui = useTui();
   const [described, reload] = createLoad(() => tui.client.call("settings.describe", {}));
@@ -62,7 +62,7 @@ export function SettingsPanel() {
     ];
     const items = (): (Group | SettingEntry)[] | undefined => {
       if (!described()) return undefined;
-      if (!section && !query()) return groups();
+      if (!section && !query()) return [...all().filter(({ common }) => common), ...groups()];
       return findSettings(
         all().filter((entry) => !section || entry.section === section),
         query(),

@@ -14,6 +14,10 @@ interface ChoicesProps {
   written?: { label: string; placeholder: string; submit(text: string): void };
   /** Choices that are not always on offer. They come last, so that the others keep their numbers. */
   extra?: ChoicesProps["options"];
+  /** Space picks one of the first so many, which are boxes to tick. */
+  boxes?: number;
+  /** What Left does. */
+  back?(): void;
 }
 
 /** Numbered answers, picked by number, by arrows and Enter, or by a click. */
@@ -32,6 +36,8 @@ export function Choices(props: ChoicesProps) {
   const keys = bindings({
     ...listKeys((by) => (setWriting(!props.options.length), cursor.move(by))),
     enter: () => pick(cursor.at()),
+    space: () => !writing() && props.boxes !== undefined && (cursor.at() >= props.boxes || pick(cursor.at())),
+    left: () => !writing() && props.back !== undefined && props.back(),
   });
   useKeys((key, event) => {
     if (!armed()) return false;

@@ -10,11 +10,13 @@ function OneQuestion({
   heading,
   optionsOnly,
   answer,
+  back,
 }: {
   question: Question;
   heading: string;
   optionsOnly?: boolean;
   answer(labels: string[]): void;
+  back?(): void;
 }) {
   const [ticked, setTicked] = createSignal<string[]>([]);
   const toggle = (label: string) =>
@@ -30,10 +32,19 @@ function OneQuestion({
   return (
     <>
       <Scroll>
-        <Label text={[heading && [`${heading}  `, "accent", "bold"], [question.question, "text", "bold"]]} />
+        <Label
+          text={[
+            heading && [`${heading}  `, "accent", "bold"],
+            [question.question, "text", "bold"],
+            question.multiSelect && ["  Space ticks", "muted"],
+            back && question.options.length > 0 && ["  ← goes back", "muted"],
+          ]}
+        />
       </Scroll>
       <Choices
         options={options()}
+        boxes={question.multiSelect ? question.options.length : undefined}
+        back={back}
         written={
           optionsOnly
             ? undefined
@@ -66,6 +77,7 @@ export function Questions({ request: { questions, from, optionsOnly }, answer }:
             heading={[from, place, question.header].filter(Boolean).join(" · ")}
             optionsOnly={optionsOnly}
             answer={add}
+            back={answers().length ? () => void setAnswers(answers().slice(0, -1)) : undefined}
           />
         );
       }}

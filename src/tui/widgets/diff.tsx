@@ -4,6 +4,7 @@ import { plural } from "../../client/text";
 import type { FileDiff } from "../../protocol/display";
 import { useTui } from "../context";
 import { highlightLines, languageOf } from "../highlight";
+import { changedWords, marked } from "./changed-words";
 import { Label, type Span } from "./label";
 
 /** Past this a diff is one piece of text without a gutter, which costs far less than a box a line. */
@@ -27,6 +28,9 @@ export function Diff(props: { file: FileDiff; limit?: number }) {
   const Rows = () => {
     const source = () => rows().map((row) => (row.kind === "note" ? "" : row.text));
     const lines = createMemo(() => highlightLines(source().join("\n"), languageOf(props.file.path)));
+    const words = createMemo(() => changedWords(rows()));
+    const spans = ({ kind }: DiffRow, at: number) =>
+      marked(lines()[at] ?? [], words().get(at) ?? [], kind === "added" ? "addedWords" : "removedWords");
     const shade = ({ kind }: DiffRow) => (kind === "added" || kind === "removed" ? colors()[kind] : "transparent");
     return (
       <Index each={rows()}>
@@ -34,7 +38,7 @@ export function Diff(props: { file: FileDiff; limit?: number }) {
           <box flexDirection="row" flexShrink={0} backgroundColor={shade(row())}>
             <Label text={gutter(row())} tone={SIGNS[row().kind][1]} selectable={false} wrapMode="none" />
             <Label
-              text={row().kind === "note" ? row().text : (lines()[at] ?? "")}
+              text={row().kind === "note" ? row().text : spans(row(), at)}
               tone="muted"
               wrapMode="char"
               flexShrink={1}

@@ -5,7 +5,7 @@ import { inert } from "../../client/text";
 import { useTui } from "../context";
 import type { Colors, Tone } from "../theme";
 
-export type Span = [text: string, tone: Tone, style?: "bold" | "italic" | "strikethrough"];
+export type Span = [text: string, tone: Tone, style?: "bold" | "italic" | "strikethrough", background?: Tone];
 export type Spans = string | (Span | string | false | undefined)[];
 
 const spansOf = (text: Spans, tone: Tone): Span[] =>
@@ -15,16 +15,17 @@ const spansOf = (text: Spans, tone: Tone): Span[] =>
 
 export const styledText = (spans: Span[], colors: Colors): StyledText =>
   new StyledText(
-    spans.map(([text, tone, style]): TextChunk => ({
+    spans.map(([text, tone, style, background]): TextChunk => ({
       __isChunk: true,
       text: inert(text),
       fg: colors[tone],
+      bg: background && colors[background],
       attributes: style && createTextAttributes({ [style]: true }),
     })),
   );
 
 const sameSpans = (a: Span[], b: Span[]): boolean =>
-  a.length === b.length && a.every((span, at) => [0, 1, 2].every((part) => span[part] === b[at]![part]));
+  a.length === b.length && a.every((span, at) => [0, 1, 2, 3].every((part) => span[part] === b[at]![part]));
 
 /** Text, which is always made inert here. It wraps, unless it is one `line`: then it is the part of a row that gives way. */
 export function Label(props: { text: Spans; tone?: Tone; line?: boolean } & Omit<TextProps, "ref">) {

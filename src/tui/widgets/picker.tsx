@@ -28,6 +28,9 @@ export interface PickerProps<T> {
   empty?: string;
   /** Two lines about the chosen item. */
   about?(item: T): string;
+  /** Shown below a short list, in the rest of the window. */
+  preview?(item: T): JSX.Element;
+  onMove?(item: T | undefined): void;
   /** Shown above the list. */
   children?: JSX.Element;
 }
@@ -40,14 +43,16 @@ export function Picker<T>(props: PickerProps<T>) {
     props.search ? rank(query(), props.items ?? [], ...props.search) : (props.items ?? []),
   );
   const cursor = createCursor(() => items().length);
-  const chosen = () => items()[cursor.at()];
-  const height = () => Math.max(1, Math.min(MOST_ROWS, tui.size().height - (props.about ? 13 : 11)));
+  const chosen = createMemo(() => items()[cursor.at()]);
+  const room = () => (props.preview ? Math.floor(tui.size().height / 6) : tui.size().height - (props.about ? 13 : 11));
+  const height = () => Math.max(1, Math.min(MOST_ROWS, room()));
   const withChosen = (run: (item: T) => unknown) => () => {
     if (chosen() !== undefined) tui.attempt(() => run(chosen()!));
   };
   const extra = Object.entries(props.keys ?? {});
   const loaded = createMemo(() => props.items !== undefined);
   createEffect(on(loaded, () => cursor.set(props.current && !query() ? items().findIndex(props.current) : 0)));
+  createEffect(() => props.onMove?.(chosen()));
   useKeys(
     bindings({
       ...listKeys(cursor.move),
@@ -66,6 +71,7 @@ export function Picker<T>(props: PickerProps<T>) {
   return (
     <Dialog
       title={props.title + place()}
+      full={props.preview !== undefined}
       hints={[["Enter", props.verb ?? "choose"], ...extra.map(([key, [label]]) => [keyLabel(key), label] as const)]}
     >
       {props.children}
@@ -87,6 +93,9 @@ export function Picker<T>(props: PickerProps<T>) {
           />
         </Show>
       </box>
+      <Show when={props.preview && chosen()} keyed>
+        {(item: T) => props.preview!(item)}
+      </Show>
       <Show when={props.about}>
         <Label text={chosen() === undefined ? "" : props.about!(chosen()!)} tone="muted" height={3} />
       </Show>

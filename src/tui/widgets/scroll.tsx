@@ -4,6 +4,7 @@ import { createSignal, onCleanup, Show } from "solid-js";
 import { plural } from "../../client/text";
 import { useTui } from "../context";
 import { bindings, useKeys } from "../keys";
+import { hasShades } from "../theme";
 import { Label } from "./label";
 
 export const ScrollBox = (props: ScrollBoxProps) => {
@@ -14,7 +15,10 @@ export const ScrollBox = (props: ScrollBoxProps) => {
       minHeight={0}
       scrollX={false}
       verticalScrollbarOptions={{
-        trackOptions: { foregroundColor: colors().selected, backgroundColor: colors().background },
+        trackOptions: {
+          foregroundColor: colors()[hasShades(colors()) ? "selected" : "border"],
+          backgroundColor: colors().background,
+        },
       }}
       {...props}
     />
