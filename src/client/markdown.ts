@@ -6,17 +6,20 @@ const DELIMITER_ROW = /^ {0,3}\|?(?: *:?-+:? *\|)+(?: *:?-+:? *)?$/;
 const INDENTED = /^(?: {4}|\t)(?!\s*(?:[-*+]|\d+[.)])\s)/;
 const HTML_BLOCK = /^ {0,3}<[!/?a-z]/i;
 
-/** Code, an address and an escape: each means what it says already. */
-const SETTLED = /(?<!`)(?<ticks>`+)(?!`).*?(?<!`)\k<ticks>(?!`)|https?:\/\/[^\s|]+|\\./.source;
+/** Code and addresses, which are shown as they stand. */
+const SETTLED = /(?<!`)(?<ticks>`+)(?!`).*?(?<!`)\k<ticks>(?!`)|https?:\/\/[^\s|]+/.source;
 const MISREAD = [
   /\b[A-Z]:\\[^\s*`|]+/, // C:\Users\.config
   /(?<![\w\\])__[a-z]\w{0,40}__/, // __init__.py
   /(?<=[a-zA-Z\d])\*{1,2}(?=\d)|(?<=[a-zA-Z\d])\*(?=[a-zA-Z])/, // 2*3*4
   /\*\*\/\*(?!\*)|(?<=\/)\*\*?(?=\/)|(?<=^|[\s(/])\*(?=\.\w+(?![\w.]*\*))/, // **/*.ts
+  /\\[\\;(){}/+?^]|(?<!^\s*\d+)\\\./, // ^\d+\.\d+$
   /(?<=^ {0,3})\[(?=[^\]]{1,200}\]:)/, // [1]: src/a.ts
 ].map(({ source }) => source);
-const PROSE = new RegExp(`${SETTLED}|(?<misread>${MISREAD.join("|")})`, "g");
-const IN_ROW = new RegExp(`${SETTLED}|\\|`, "g");
+const PROSE = new RegExp(`${SETTLED}|(?<misread>${MISREAD.join("|")})|\\\\.`, "g");
+const IMAGE = new RegExp(`${SETTLED}|\\\\.|!(?=\\[)`, "g");
+const BOLD = new RegExp(`${SETTLED}|\\\\.|\\*\\*(?<bold>[^\\s*][^*]{0,200})\\*\\*`, "g");
+const IN_ROW = new RegExp(`${SETTLED}|\\\\.|\\|`, "g");
 
 interface Block {
   lines: string[];
@@ -64,7 +67,16 @@ function wholeRow(line: string, columns: number): string {
   });
 }
 
-function wholeProse(lines: string[]): string[] {
+/** Markdown shows the stars of bold text whose punctuation touches a letter outside, which is usual in Chinese. */
+const withoutStrayStars = (line: string): string =>
+  line.replace(BOLD, (found: string, _ticks: unknown, bold: string | undefined, at: number) => {
+    if (!bold) return found;
+    const [left, right] = [line[at - 1], line[at + found.length]].map((char = "") => /[\p{L}\p{N}]/u.test(char));
+    if ((left && /^[`“「（]/.test(bold)) || (right && /[`”」）]$/.test(bold))) return bold;
+    return right ? found.replace(/(?<=[\p{L}\p{N}])([:：，。！？；、])\*\*$/u, "**$1") : found;
+  });
+
+function wholeProse(lines: string[], drawsImages: boolean): string[] {
   let columns = 0;
   let inHtml = false;
   return lines.map((line) => {
@@ -75,18 +87,21 @@ function wholeProse(lines: string[]): string[] {
       columns = line.match(/-+/g)!.length;
       return line;
     }
-    const escaped = line.replace(PROSE, (found: string, _ticks: unknown, misread?: string) =>
+    let escaped = line.replace(PROSE, (found: string, _ticks: unknown, misread?: string) =>
       misread ? found.replace(/[\\*_[]/g, "\\$&") : found,
     );
+    if (escaped.includes("**")) escaped = withoutStrayStars(escaped);
+    if (!drawsImages && escaped.includes("!["))
+      escaped = escaped.replace(IMAGE, (found: string) => (found === "!" ? "\\!" : found));
     return columns ? wholeRow(escaped, columns) : escaped;
   });
 }
 
 /**
  * Escapes what a model means literally and Markdown would swallow: the marks in names, globs, products and Windows
- * paths, lines that look like link definitions, and a table's surplus cells.
+ * paths, lines that look like link definitions, and a table's surplus cells. Where images are not drawn, they become links.
  */
-export const keepLiterals = (markdown: string): string =>
+export const keepLiterals = (markdown: string, { drawsImages = true } = {}): string =>
   blocksOf(markdown)
-    .flatMap(({ lines, code }) => (code ? lines : wholeProse(lines)))
+    .flatMap(({ lines, code }) => (code ? lines : wholeProse(lines, drawsImages)))
     .join("\n");

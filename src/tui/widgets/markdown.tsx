@@ -45,7 +45,7 @@ export function Markdown(props: { text: string; streaming?: boolean }) {
       inlineHook={defuse}
       tableOptions={{ widthMode: "content", cellPaddingX: 1, borderStyle: "rounded" }}
       streaming={props.streaming ?? false}
-      content={keepLiterals(inert(props.text))}
+      content={keepLiterals(inert(props.text), { drawsImages: false })}
       flexShrink={0}
     />
   );
