@@ -90,6 +90,14 @@ test("names, globs, products, paths and table cells lose no character to Markdow
     expect(frame).toContain(kept);
 });
 
+test("backslashes and image addresses stay, and bold text beside Chinese leaves no stars", async () => {
+  await using screen = await openScreen({ size: [120, 24] });
+  const prose = String.raw`^\d+\.\d+$ \\server\share find {} \; \(a^2\)`;
+  screen.world.model.play([{ text: `${prose}\n\n![alt](img.png)\n\n**重要：**请用**\`foo\`**函数 end` }]);
+  const frame = await screen.say("go", "end");
+  for (const kept of [prose, "img.png", "重要：请用foo函数"]) expect(frame).toContain(kept);
+});
+
 test("colours code in languages beyond JavaScript", async () => {
   await using screen = await openScreen();
   screen.world.model.play([{ text: '```go\nfunc main() { return "x" }\n```' }]);
@@ -239,7 +247,7 @@ test("questions take a choice, several choices or free text", async () => {
   const requests = screen.world.model.play([{ calls: [["AskUserQuestion", { questions }]] }, { text: "Thanks" }]);
   screen.type("go\r");
   await screen.see("❯ 1. Red");
-  screen.type("1", KEY.left, "2", " ", "2", "3", "Ada 1", KEY.enter);
+  screen.type("2", " ", KEY.left, KEY.enter, "2", "3", "Ada 1", KEY.enter);
   await screen.see("Thanks");
   expect(requests.at(-1).body).toContain("One?\\n→ Blue\\nMany?\\n→ Red, Blue\\nName?\\n→ Ada 1");
 });

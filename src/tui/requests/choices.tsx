@@ -11,9 +11,11 @@ export const Armed = createContext<Accessor<boolean>>(() => false);
 interface ChoicesProps {
   options: { label: string; detail?: string; pick(): void }[];
   /** A choice after those, which is answered in the user's own words. */
-  written?: { label: string; placeholder: string; submit(text: string): void };
+  written?: { label: string; placeholder: string; initial?: string; submit(text: string): void };
   /** Choices that are not always on offer. They come last, so that the others keep their numbers. */
   extra?: ChoicesProps["options"];
+  /** The choice to start on. */
+  start?: number;
   /** Space picks one of the first so many, which are boxes to tick. */
   boxes?: number;
   /** What Left does. */
@@ -31,7 +33,7 @@ export function Choices(props: ChoicesProps) {
     ...(props.written ? [{ label: props.written.label, pick: () => setWriting(true) }] : []),
     ...(props.extra ?? []),
   ];
-  const cursor = createCursor(() => rows().length);
+  const cursor = createCursor(() => rows().length, props.start);
   const pick = (at: number) => (cursor.set(at), rows()[at]!.pick());
   const keys = bindings({
     ...listKeys((by) => (setWriting(!props.options.length), cursor.move(by))),
@@ -81,6 +83,7 @@ export function Choices(props: ChoicesProps) {
         <InFront.Provider value={() => inFront() && armed()}>
           <Field
             keepsLines
+            initial={props.written?.initial}
             placeholder={props.written?.placeholder}
             onSubmit={(text) => props.written?.submit(text.trim())}
           />

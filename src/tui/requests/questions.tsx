@@ -5,20 +5,20 @@ import { Scroll } from "../widgets/scroll";
 import { Choices } from "./choices";
 import type { RequestProps } from "./request";
 
-function OneQuestion({
-  question,
-  heading,
-  optionsOnly,
-  answer,
-  back,
-}: {
+interface OneQuestionProps {
   question: Question;
   heading: string;
   optionsOnly?: boolean;
+  /** What was chosen when the question last showed. */
+  earlier?: string[];
   answer(labels: string[]): void;
-  back?(): void;
-}) {
-  const [ticked, setTicked] = createSignal<string[]>([]);
+  back?(ticked: string[]): void;
+}
+
+function OneQuestion({ question, heading, optionsOnly, earlier = [], answer, back }: OneQuestionProps) {
+  const labels = question.options.map(({ label }) => label);
+  const own = earlier.find((each) => !labels.includes(each));
+  const [ticked, setTicked] = createSignal(question.multiSelect ? earlier.filter((each) => each !== own) : []);
   const toggle = (label: string) =>
     setTicked(ticked().includes(label) ? ticked().filter((each) => each !== label) : [...ticked(), label]);
   const options = () => [
@@ -27,8 +27,14 @@ function OneQuestion({
         ? { label: `${ticked().includes(label) ? "☑" : "☐"} ${label}`, detail, pick: () => toggle(label) }
         : { label, detail, pick: () => answer([label]) },
     ),
-    ...(question.multiSelect && question.options.length ? [{ label: "Done", pick: () => answer(ticked()) }] : []),
+    ...(question.multiSelect && labels.length ? [{ label: "Done", pick: () => answer(ticked()) }] : []),
   ];
+  const written = {
+    label: "Something else",
+    placeholder: "Your answer",
+    initial: own,
+    submit: (text: string) => answer([...ticked(), text].filter(Boolean)),
+  };
   return (
     <>
       <Scroll>
@@ -37,23 +43,16 @@ function OneQuestion({
             heading && [`${heading}  `, "accent", "bold"],
             [question.question, "text", "bold"],
             question.multiSelect && ["  Space ticks", "muted"],
-            back && question.options.length > 0 && ["  ← goes back", "muted"],
+            back && labels.length > 0 && ["  ← goes back", "muted"],
           ]}
         />
       </Scroll>
       <Choices
         options={options()}
-        boxes={question.multiSelect ? question.options.length : undefined}
-        back={back}
-        written={
-          optionsOnly
-            ? undefined
-            : {
-                label: "Something else",
-                placeholder: "Your answer",
-                submit: (text) => answer([...ticked(), text].filter(Boolean)),
-              }
-        }
+        start={own === undefined ? labels.indexOf(earlier[0] ?? "") : options().length}
+        boxes={question.multiSelect ? labels.length : undefined}
+        back={back && (() => back(question.multiSelect ? ticked() : earlier))}
+        written={optionsOnly ? undefined : written}
       />
     </>
   );
@@ -61,23 +60,25 @@ function OneQuestion({
 
 /** Asks a request's questions one after another, and answers them together. */
 export function Questions({ request: { questions, from, optionsOnly }, answer }: RequestProps<"question">) {
-  const [answers, setAnswers] = createSignal<string[][]>([]);
-  const add = (labels: string[]) => {
-    const all = [...answers(), labels];
-    if (all.length === questions.length) answer({ kind: "answers", answers: all });
-    else setAnswers(all);
+  const answers: string[][] = [];
+  const [at, setAt] = createSignal(0);
+  const leave = (by: 1 | -1) => (labels: string[]) => {
+    answers[at()] = labels;
+    if (at() + by === questions.length) answer({ kind: "answers", answers });
+    else setAt(at() + by);
   };
   return (
-    <Show when={questions[answers().length]} keyed>
+    <Show when={questions[at()]} keyed>
       {(question: Question) => {
-        const place = questions.length > 1 && `${answers().length + 1}/${questions.length}`;
+        const place = questions.length > 1 && `${at() + 1}/${questions.length}`;
         return (
           <OneQuestion
             question={question}
             heading={[from, place, question.header].filter(Boolean).join(" · ")}
             optionsOnly={optionsOnly}
-            answer={add}
-            back={answers().length ? () => void setAnswers(answers().slice(0, -1)) : undefined}
+            earlier={answers[at()]}
+            answer={leave(1)}
+            back={at() ? leave(-1) : undefined}
           />
         );
       }}
