@@ -2,11 +2,11 @@ import { PLAN_UNTIL_OFF } from "../client/state";
 import { conversation } from "../context/conversation";
 import type { Session } from "../context/session";
 import { defaultMode } from "../permissions/access";
-import type { PermissionMode } from "../protocol/session";
+import { type PermissionMode, UNTITLED } from "../protocol/session";
 import { CAVEMAN_LEVELS, PONYTAIL_LEVELS } from "../protocol/settings/commands";
 import { badUsage, firstWord, type SlashCommand } from "./command";
 import { CLOSING_TURNS } from "./policies";
-import { activeModes, choices, type ModeName } from "./state";
+import { choices, type ModeName } from "./state";
 
 const OFF = /^(off|stop|normal|none|disabled?)$/;
 const ENDS_A_MODE = "only the user ends a mode";
@@ -44,7 +44,8 @@ const closingTurn = (name: keyof typeof CLOSING_TURNS, description: string): Sla
   ownTurn: true,
   run({ session }) {
     // A mode of an earlier process is off, but the conversation may still have work of it to close.
-    if (!activeModes(session).some((mode) => mode.name === name) && !session.fold(conversation).standing.get(name))
+    const chosen = session.use(choices).modes[name];
+    if (chosen === null || (chosen === undefined && !session.fold(conversation).standing.get(name)))
       throw badUsage(`${titled(name)} mode is not on. /${name} starts it.`);
     session.use(choices).closing.add(name);
     return { prompt: CLOSING_TURNS[name] };
@@ -74,8 +75,10 @@ export const modeCommands: SlashCommand[] = [
         return { output: `Plan mode is off; the permission mode is ${mode}.` };
       }
       if (!planning) chosen.beforePlan = session.mode;
+      // Without a title, `--continue` would pass the session over.
+      const title = session.state.config.title || UNTITLED;
       session.append(
-        { type: "configured", config: { mode: "plan" } },
+        { type: "configured", config: { mode: "plan", title } },
         { type: "value", key: PLAN_UNTIL_OFF, value: true },
       );
       return args && word !== "on"

@@ -13,7 +13,7 @@ import { PandoError, toFailure } from "../protocol/errors";
 import type { EventBody } from "../protocol/events";
 import type { InputReply, NewInputRequest } from "../protocol/input";
 import { textOf } from "../protocol/parts";
-import type { InboxItem, PermissionMode, SessionInfo, TurnOutcome } from "../protocol/session";
+import { type InboxItem, type PermissionMode, type SessionInfo, type TurnOutcome, UNTITLED } from "../protocol/session";
 import { SessionLog } from "./session-log";
 import { outcomeOfError, runTurn } from "./turn";
 
@@ -164,8 +164,11 @@ export class EngineSession extends SessionLog implements Session, AsyncDisposabl
         ...inbox.filter((item) => fresh || item.when === "steer" || item === followUp),
         ...(fresh ? [fresh] : []),
       ];
-      const title = oneLine(items[0]?.label ?? textOf(items[0]?.parts ?? []), TITLE_CHARS) || "Untitled";
-      return [...(config.title ? [] : [{ type: "configured" as const, config: { title } }]), ...items.map(delivery)];
+      const title = oneLine(items[0]?.label ?? textOf(items[0]?.parts ?? []), TITLE_CHARS) || UNTITLED;
+      return [
+        ...(config.title && config.title !== UNTITLED ? [] : [{ type: "configured" as const, config: { title } }]),
+        ...items.map(delivery),
+      ];
     };
     void this.start(opening, async (signal) => {
       await this.delivered(items, signal);

@@ -1,6 +1,9 @@
 import * as v from "valibot";
 import { UserPart } from "./parts";
 
+/** The title of a session that is in use but has nothing to be named after. Its next message replaces it. */
+export const UNTITLED = "Untitled";
+
 export const PERMISSION_MODES = ["plan", "ask", "limited", "max"] as const;
 export const EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
 export const RUNTIME_IDS = ["native", "claude", "codex"] as const;

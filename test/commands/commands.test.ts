@@ -158,6 +158,9 @@ describe("modes", () => {
     expect([await writes("b"), await writes("b")]).toEqual([false, false]);
     await world.run(["--continue", "-p", "/plan off"]);
     expect(await writes("b")).toBe(true);
+    await world.run(["-p", "/plan"]);
+    expect(await writes("c")).toBe(false);
+    expect(JSON.parse((await world.run(["sessions", "list", "--json"])).stdout)[0].title).toBe("go");
   });
 });
 
