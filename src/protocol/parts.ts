@@ -52,3 +52,10 @@ export const textOf = (parts: readonly (UserPart | AssistantPart)[], separator =
 export const noUsage = (): Usage => ({ input: 0, cacheRead: 0, cacheWrite: 0, output: 0, reasoning: 0 });
 
 export const promptTokens = (usage: Usage): number => usage.input + usage.cacheRead + usage.cacheWrite;
+
+/** Text as it has to be typed to stay a message: a leading space keeps it from being run as a command. */
+export const asMessage = (text: string): string => (/^[/!]/.test(text) ? ` ${text}` : text);
+
+/** What to type to send a message again. A command has its line as the label. */
+export const typedText = ({ label, parts }: { label?: string; parts: Parameters<typeof textOf>[0] }): string =>
+  label ?? asMessage(textOf(parts));

@@ -3,7 +3,7 @@ import { noteText } from "../context/conversation";
 import type { NewInboxItem, Session } from "../context/session";
 import { matchesName } from "../permissions/rules";
 import { PandoError } from "../protocol/errors";
-import { textOf } from "../protocol/parts";
+import { asMessage, textOf } from "../protocol/parts";
 import type { TurnOutcome } from "../protocol/session";
 import type { Hook } from "../protocol/settings/integrations";
 import { durationMs } from "../protocol/settings/setting";
@@ -80,7 +80,7 @@ export async function onPrompt(session: Session, item: NewInboxItem): Promise<Ne
     if (status !== "passed") throw new PandoError("refused", `A hook refused the message: ${text}`);
     if (text) parts.push({ type: "text", text: noteText(`From a hook:\n${text}`) });
   }
-  return parts.length > item.parts.length ? { ...item, parts, label: item.label ?? prompt } : item;
+  return parts.length > item.parts.length ? { ...item, parts, label: item.label ?? asMessage(prompt) } : item;
 }
 
 /** How often hooks have made each turn go on. A turn is known by its signal. */

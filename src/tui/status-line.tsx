@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { createMemo } from "solid-js";
 import { cacheShare, compactNumber, contextShare, costFigure, percent } from "../client/figures";
 import type { SessionState } from "../client/state";
-import { clip } from "../client/text";
+import { clip, plural } from "../client/text";
 import type { Goal } from "../protocol/methods/commands";
 import { useTui } from "./context";
 import { Label, type Span } from "./widgets/label";
@@ -38,6 +38,12 @@ export function StatusLine() {
     return id() ? client.call("session.modes", { session: id()! }) : Promise.resolve(usual);
   });
   const [checkout] = createLoad(() => (changed(), client.call("project.branch", {})));
+  const jobNews = createMemo(() => {
+    const { status, inbox, items } = session.view;
+    return `${status} ${inbox.length} ${items.length}`;
+  });
+  const [jobs] = createLoad(async () => (jobNews(), id() ? client.call("job.list", { session: id()! }) : []));
+  const running = () => jobs()?.filter(({ state }) => state === "running").length ?? 0;
   const place = () => {
     const { branch } = checkout() ?? {};
     return `${clip(basename(project.info.root), 24)}${branch ? ` (${clip(branch, 24)})` : ""}`;
@@ -47,6 +53,7 @@ export function StatusLine() {
     const goal = session.view.values.goal as Goal | undefined;
     return joined([
       [mode, MODE_TONES[mode], "bold"],
+      running() > 0 && [plural(running(), "job"), "accent"],
       goal?.status === "running" && [`goal ${goal.iteration}/${goal.maxIterations}`, "accent"],
       ...(modes() ?? []).map(({ name, value }): Span => [
         /^(lite|ultra|wenyan)$/.test(value) ? `${name} ${value}` : name,

@@ -1,12 +1,10 @@
-import { textOf } from "../protocol/parts";
+import { typedText } from "../protocol/parts";
 import type { InboxItem } from "../protocol/session";
 import type { Tui } from "./context";
 
-export const inboxText = ({ label, parts }: InboxItem): string => label ?? textOf(parts);
-
 function restore(tui: Tui, items: InboxItem[]): void {
   const images = items.flatMap(({ parts }) => parts.filter((part) => part.type === "image"));
-  if (items.length) tui.draft.restore(items.map(inboxText).join("\n"), images);
+  if (items.length) tui.draft.restore(items.map(typedText).join("\n"), images);
 }
 
 /** Stops the turn. Messages that it had not read go back to the composer. */

@@ -39,16 +39,67 @@ test("a folded paste of one line is never run, since nobody saw how it starts", 
   expect([lastPrompt(requests), screen.world.exists("made")]).toEqual([text, false]);
 });
 
+test("an edit never leaves a piece of a paste's token to be sent in its place", async () => {
+  await using screen = await openScreen({ settings: "[TUI]\nVim = true" });
+  const long = "line\n".repeat(20);
+  for (const [keys, expected] of [
+    ["\x17", "a "],
+    [" z⎋0wdw", "a  z"],
+    [" z⎋0wllx", "a  z"],
+    [" z⎋0wllxu", `a ${long} z`],
+    [" z⎋0wllrx", `a ${long} z`],
+    [" z⎋0gU$", `a ${long} z`],
+    [`${pasted(`2${long}`)}${KEY.left}${KEY.backspace}`, `a 2${long}`],
+  ]) {
+    screen.type("a ", pasted(long), ...keys.replaceAll("⎋", KEY.esc).split(/(\x1b\[27u)/));
+    await screen.frame();
+    expect([keys, screen.tui.draft.text()]).toEqual([keys, expected]);
+    screen.type(ctrl("c"));
+  }
+});
+
+test("a paste that looks like a command stays text however it comes back to the draft", async () => {
+  await using screen = await openScreen();
+  const text = "!touch made\necho more";
+  const back = () => until("the draft", () => screen.draft()?.includes("touch made"));
+  screen.world.model.play([
+    { text: "One" },
+    { text: "Two" },
+    { text: "Three", hang: true, events: 2 },
+    { text: "Four" },
+  ]);
+  screen.type(pasted(text), ctrl("c"), KEY.up);
+  await back();
+  await screen.say("", "One");
+  screen.type(KEY.esc, KEY.esc);
+  await screen.see("❯ !touch made");
+  screen.type(KEY.enter);
+  await screen.see("Take them back");
+  screen.type(KEY.enter);
+  await back();
+  await screen.say("", "Two");
+  screen.type("wait\r");
+  await screen.see("Three");
+  screen.type(pasted(text), KEY.enter);
+  await screen.see("Next step");
+  screen.type(KEY.esc);
+  await back();
+  await screen.say("", "Four");
+  expect(screen.world.exists("made")).toBe(false);
+  expect(await screen.client.call("prompt.history", {})).not.toContain(text);
+});
+
 test("Ctrl+B makes a job of the user's own command, whose end asks no model", async () => {
   await using screen = await openScreen();
   const requests = screen.world.model.play([]);
   screen.type("!echo up; until [ -e go ]; do sleep 0.02; done\r");
   await screen.see(/│ up[^]*Ctrl\+B/);
   screen.type(ctrl("b"));
-  await screen.see("background; it runs on");
+  await screen.see(/background; it runs on[^]*1 job/);
   await screen.gone("Esc interrupts");
   screen.world.write({ go: "" });
-  await until("the job's report", () => screen.tui.session.view.inbox.length);
+  await screen.see("exited with code 0");
+  await screen.gone("1 job");
   expect([screen.tui.session.busy, requests]).toEqual([false, []]);
   screen.type("ac", ctrl("b"), "b");
   expect(screen.draft()).toBe("abc");
@@ -196,6 +247,9 @@ test("Vim keys edit as Vim does", async () => {
     ["one two three", "bdge", "one twhree"],
     ["a\nb\nc", "gg2>>j<<", "  a\nb\nc"],
     ["one two three", "0gUwwveUwg~~", "one two THREE"],
+    ["a b c d e", "0dw2.", "d e"],
+    ["abcdef", "0x3.", "ef"],
+    ["one two", "0iX\x1bdw", "two"],
     ["one two", "0xuA!⎋\x12", "one two!"],
     ["a👨‍👩‍👧b", "hx0~rc", "Ac"],
   ]) {

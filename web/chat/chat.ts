@@ -1,5 +1,5 @@
 import { type Accessor, createSignal, type Setter } from "solid-js";
-import { type ImagePart, textOf } from "../../src/protocol/parts";
+import { type ImagePart, typedText } from "../../src/protocol/parts";
 import type { InboxItem, SessionConfig } from "../../src/protocol/session";
 import { call } from "../app/connection";
 import { go, route } from "../app/router";
@@ -95,6 +95,6 @@ export class Chat {
 
   private takeBack({ label, parts }: InboxItem): void {
     const images = parts.filter((part) => part.type === "image");
-    restore(this.draft, label ?? textOf(parts), images);
+    restore(this.draft, typedText({ label, parts }), images);
   }
 }

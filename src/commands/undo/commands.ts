@@ -1,8 +1,9 @@
 import { oneLine, plural } from "../../client/text";
 import type { Session } from "../../context/session";
 import type { RewindPreview } from "../../protocol/methods/commands";
+import { typedText } from "../../protocol/parts";
 import { badUsage, show, type SlashCommand, startTask } from "../command";
-import { applyRewind, planRewind, type RewindRequest, typedText, usersMessages } from "./rewind";
+import { applyRewind, planRewind, type RewindRequest, usersMessages } from "./rewind";
 
 const CONFLICT_CHOICES = ["keep", "overwrite"] as const;
 const PARTS = ["conversation", "files"] as const;

@@ -8,7 +8,7 @@ import { contentHash } from "../../platform/ids";
 import { realPath, shortPath } from "../../platform/paths";
 import { messageOf, PandoError } from "../../protocol/errors";
 import type { RewindPreview } from "../../protocol/methods/commands";
-import { textOf } from "../../protocol/parts";
+import { typedText } from "../../protocol/parts";
 import { MOST_EDITED_BYTES } from "../../tools/files/seen";
 import {
   contentOf,
@@ -61,8 +61,6 @@ export interface RewindPlan {
 /** The user's messages that are part of the conversation, oldest first. */
 export const usersMessages = (session: Session, from = 0): Stored<"user">[] =>
   familyEvents(session, "user", from).filter((event) => event.from === "user" && event.session === session.id);
-
-export const typedText = ({ label, parts }: Stored<"user">): string => label ?? textOf(parts);
 
 /** What can be redone, the last rewind last. A message since then has started another branch. */
 function redoStack(session: Session): Redo[] {

@@ -2,14 +2,14 @@ import type { PasteEvent, TextareaRenderable } from "@opentui/core";
 import { createSignal, Show, useContext } from "solid-js";
 import { completionAt } from "../../client/completion";
 import { PandoError } from "../../protocol/errors";
-import type { ImagePart } from "../../protocol/parts";
+import { asMessage, type ImagePart } from "../../protocol/parts";
 import { findAction } from "../actions";
 import { readClipboard } from "../clipboard";
 import { useTui } from "../context";
 import { bindings, InFront, typedBy, useKeys } from "../keys";
 import { MODE_TONES } from "../status-line";
 import { takeBack } from "../turn";
-import { caretOf, moveCaret, pastedText, replaceRange, stepOver, stepOverCluster, TextArea } from "../widgets/input";
+import { caretOf, pastedText, replaceRange, stepOverCluster, TextArea } from "../widgets/input";
 import { Label } from "../widgets/label";
 import { List } from "../widgets/list";
 import { History } from "./history";
@@ -27,19 +27,20 @@ export function Composer() {
   const [images, setImages] = createSignal<ImagePart[]>([]);
   const suggestions = createSuggestions();
   const history = new History();
-  const pastes = new Pastes();
+  const pastes = new Pastes(() => area);
   const whole = () => pastes.unfold(area.plainText);
+  /** The draft as it would have to be typed to have the same effect. */
+  const retyped = () => (pastes.isLiteral(area.plainText) ? asMessage(whole()) : whole());
   const vim = new Vim(() => area);
   /** The draft as a paste, the history or Esc left it: nothing is suggested until it changes. */
   let quietAt: string | undefined;
-  /** The first line of a block that was pasted at the very start, and so is no command. */
-  let pastedStart: string | undefined;
   /** The draft that Ctrl+C last cleared. The history keeps only text. */
   let cleared: { text: string; images: ImagePart[] } | undefined;
   let historyLoad: Promise<void> | undefined;
 
   function look(): void {
     if (area.isDestroyed) return;
+    if (pastes.any) pastes.mend();
     const now = setText(area.plainText);
     const inserting = !project.settings.vim || vim.mode === "insert";
     suggestions.setWord(now === quietAt || !inserting ? undefined : completionAt(now, caretOf(area)));
@@ -51,7 +52,11 @@ export function Composer() {
     look();
   }
 
-  const set = (next: string) => quietly(() => replaceRange(area, 0, area.plainText.length, next));
+  const set = (next: string) =>
+    quietly(() => {
+      replaceRange(area, 0, area.plainText.length, next);
+      pastes.replaced();
+    });
   tui.draft = {
     text: () => pastes.unfold(text()),
     set,
@@ -63,23 +68,23 @@ export function Composer() {
   };
 
   function clear(): void {
-    if (area.plainText.trim()) history.add(whole());
-    pastedStart = undefined;
+    if (area.plainText.trim()) history.add(retyped());
+    pastes.reset();
     vim.reset();
     set("");
     setImages([]);
   }
 
   function discard(): void {
-    cleared = { text: whole(), images: images() };
+    cleared = { text: retyped(), images: images() };
     clear();
   }
 
   function send(when: "steer" | "followup"): void {
     const message = { text: whole(), images: images() };
     if (!message.text.trim() && !message.images.length) return;
-    const literal =
-      !!pastes.at(area.plainText, 0) || (pastedStart !== undefined && message.text.startsWith(pastedStart));
+    const literal = pastes.isLiteral(area.plainText);
+    const again = { ...message, text: retyped() };
     const action = literal ? undefined : findAction(message.text);
     clear();
     tui.notify(undefined);
@@ -87,7 +92,7 @@ export function Composer() {
       setImages(message.images);
       return tui.attempt(() => action.run(tui, message.text.replace(/^\S+/, "").trim()));
     }
-    tui.attempt(() => session.send({ ...message, when, literal }).catch((error: unknown) => refused(message, error)));
+    tui.attempt(() => session.send({ ...message, when, literal }).catch((error: unknown) => refused(again, error)));
   }
 
   /** Gives a message that the engine did not take back to the user, and throws the reason. */
@@ -142,28 +147,10 @@ export function Composer() {
     const paths = droppedImages(pasted);
     const attach = (dropped: ImagePart[]) => setImages([...images(), ...dropped]);
     if (paths.length) return tui.attempt(() => Promise.all(paths.map(readImage)).then(attach));
-    if (area.cursorOffset === 0) pastedStart = /^[/!].*(?=\n\s*\S)/.exec(pasted)?.[0];
-    leavePaste();
-    const folded = pastes.fold(pasted);
-    tui.draft.insert(folded);
-    if (folded !== pasted) tui.notify("Ctrl+O unfolds the paste, to read or edit it.");
+    quietly(() => pastes.insert(pasted) && tui.notify("Ctrl+O unfolds the paste, to read or edit it."));
   }
 
-  /** A paste's token is one character to the caret. */
-  function step(by: 1 | -1, action: "move" | "delete"): boolean {
-    const token = !area.hasSelection() && pastes.at(area.plainText, caretOf(area) + Math.min(by, 0));
-    if (!token) return stepOverCluster(area, by, action);
-    stepOver(area, token, by, action);
-    return true;
-  }
-
-  /** Text that is put into a token would break it, so it goes behind. */
-  function leavePaste(): void {
-    const caret = caretOf(area);
-    const token = pastes.at(area.plainText, caret);
-    if (token && token.start < caret) moveCaret(area, token.end);
-  }
-
+  const step = (by: 1 | -1, action: "move" | "delete") => pastes.step(by, action) || stepOverCluster(area, by, action);
   const newLine = () => area.newLine();
   const whileSuggesting = bindings({
     up: () => suggestions.move(-1),
@@ -197,11 +184,11 @@ export function Composer() {
   useKeys((key, event) => {
     // The editor reports changes later, and keys that came in one read must each see those before.
     const typed = typedBy(event);
-    if (typed === undefined || !area.plainText !== !text()) look();
+    if (typed === undefined || pastes.any || !area.plainText !== !text()) look();
     if (suggestions.chosen() && whileSuggesting(key, event)) return true;
     const stopsTurn = key === "esc" && session.busy && !text();
     if (project.settings.vim && !stopsTurn && vim.press(key, typed)) return true;
-    if (pastes.any && (typed !== undefined || /enter$|^ctrl\+j$/.test(key))) leavePaste();
+    if (pastes.any && (typed !== undefined || /enter$|^ctrl\+j$/.test(key))) pastes.stepOut();
     return keys(key, event);
   });
 
@@ -209,7 +196,7 @@ export function Composer() {
     event.preventDefault();
     paste(event.bytes, event.metadata?.mimeType);
   };
-  const isShell = () => text().startsWith("!");
+  const isShell = () => text().startsWith("!") && !pastes.isLiteral(text());
   const isBlock = () => project.settings.vim && vim.mode !== "insert";
   const placeholder = () =>
     session.view.requests.length

@@ -77,6 +77,12 @@ export class Vim {
   /** Returns whether it took the key. `typed` is the text that the key would type. */
   press(key: string, typed: string | undefined): boolean {
     if (key === "esc") return this.escape();
+    // Esc and a key that arrive together look like Alt and that key.
+    const [, shift, joined] = /^alt\+(shift\+)?(.)$/u.exec(key) ?? [];
+    if (joined) {
+      this.escape();
+      return this.press(joined, shift ? joined.toUpperCase() : joined);
+    }
     if (this.mode === "insert") return false;
     this.versions.note(this.text);
     if (key === "ctrl+r") {
@@ -135,7 +141,7 @@ export class Vim {
       this.place(object.lines ? object.end : before(text, object.end));
     } else if (move) this.place(move.to);
     else if (visual) this.runVisual(rest);
-    else this.runNormal(rest, count ?? 1);
+    else this.runNormal(rest, count);
     const changed = this.mode === "insert" || (this.text !== text && rest !== "u" && rest !== ".");
     if (changed) this.lastChange = visual ? undefined : { keys, inserted: "" };
     this.insertedFrom = this.caret;
@@ -194,7 +200,8 @@ export class Vim {
     }
   }
 
-  private runNormal(key: string, count: number): void {
+  private runNormal(key: string, given: number | undefined): void {
+    const count = given ?? 1;
     const { text, caret } = this;
     const area = this.area();
     const right = motion("l", text, caret, count)!.to;
@@ -221,7 +228,7 @@ export class Vim {
       this.place(this.caret - 1);
     } else if (key === "." && this.lastChange) {
       const { keys, inserted } = this.lastChange;
-      this.run(keys);
+      this.run(given ? given + keys.replace(/^[1-9]\d*|(?<=^\d*(?:[dcy<>]|g[uU~]))[1-9]\d*/g, "") : keys);
       if (this.mode !== "insert") return;
       area.insertText(inserted);
       this.escape();

@@ -1,8 +1,8 @@
 import { createEffect, createMemo, createSignal, Index, onCleanup, Show } from "solid-js";
 import { activityOf, elapsed } from "../../client/figures";
 import { oneLine, plural } from "../../client/text";
+import { typedText } from "../../protocol/parts";
 import { useTui } from "../context";
-import { inboxText } from "../turn";
 import { Label } from "../widgets/label";
 import { Todos } from "./todos";
 
@@ -46,6 +46,7 @@ export function Activity(props: { withTodos: boolean }) {
       last?.kind === "tool" && last.name === "bash" && last.status === "running" && session.config.mode !== "limited"
     );
   };
+  const endedJobs = () => session.view.inbox.filter((item) => item.from === "job");
   const queued = () => session.view.inbox.filter((item) => item.from === "user");
   return (
     <box paddingX={1} flexShrink={0}>
@@ -65,13 +66,16 @@ export function Activity(props: { withTodos: boolean }) {
         </Show>
       </Show>
       <Todos todos={todos()} marginLeft={2} />
+      <Index each={endedJobs().slice(-MOST_QUEUED)}>
+        {(item) => <Label text={`↳ ${typedText(item())}`} tone="info" line />}
+      </Index>
       <Index each={queued().slice(-MOST_QUEUED)}>
         {(item) => (
           <Label
             line
             text={[
               [item().when === "steer" ? "↳ Next step: " : "↳ After this turn: ", "info"],
-              oneLine(inboxText(item()), 300),
+              oneLine(typedText(item()), 300),
             ]}
           />
         )}
