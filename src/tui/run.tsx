@@ -1,4 +1,3 @@
-import { fullGC } from "bun:jsc";
 import { CliRenderer, type CliRendererConfig, type KeyEvent, type PasteEvent } from "@opentui/core";
 import { render } from "@opentui/solid";
 import type { Client } from "../client/client";
@@ -8,8 +7,6 @@ import { createTui, type Host } from "./create";
 import { joinLateKeys } from "./late-keys";
 import { ProjectState } from "./project";
 import { suspend } from "./terminal";
-
-const START_UP_MS = 500;
 
 export const RENDERER_CONFIG = {
   exitOnCtrlC: false,
@@ -69,8 +66,6 @@ export async function runTui(client: Client, options: TuiOptions): Promise<strin
     await renderer.setupTerminal();
     const tui = await mountTui({ ...options, client, renderer, project, quit });
     deliverEarlyInput();
-    // Left alone, the runtime collects start-up's garbage in two passes, seconds apart, for nearly twice the work.
-    setTimeout(fullGC, START_UP_MS).unref();
     const show = (error: unknown) => tui.attempt(() => Promise.reject(error));
     process.on("unhandledRejection", show);
     renderer.on("render:error", ({ error }) => ended.reject(error));
