@@ -41,7 +41,7 @@ describe.each(Object.keys(MODELS))("the %s adapter", (wire) => {
     const onUpdate = (update) => update.type === "delta" && deltas.push(update.text);
     const { outcome, requests } = await world.turn([{ deltas: ["Hello, ", "日本🙂"] }], { model, onUpdate });
     expect(outcome).toEqual({ status: "completed", text: "Hello, 日本🙂" });
-    expect(deltas).toEqual(["Hello, ", "日本🙂"]);
+    expect(deltas.join("")).toBe("Hello, 日本🙂");
     expect(requests[0].path).toEndWith(path);
   });
 

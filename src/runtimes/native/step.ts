@@ -12,6 +12,7 @@ import type { Model, ModelRequest, Reply } from "../../llm/types";
 import { randomId } from "../../platform/ids";
 import { PandoError } from "../../protocol/errors";
 import type { AssistantPart } from "../../protocol/parts";
+import { joinDeltas } from "./join-deltas";
 import { compactionLimit, knownWindow, learnWindow, toldWindows } from "./window";
 
 /** Gives each call an id that is new to the session and that every API accepts, and removes half characters. */
@@ -58,10 +59,10 @@ async function send(session: Session, model: Model, signal: AbortSignal): Promis
     } = await callModel(request, {
       limits: settings.requests,
       signal,
-      onDelta(channel, text) {
+      onDelta: joinDeltas((channel, text) => {
         streamed[channel] += text;
         session.emit({ type: "delta", channel, text });
-      },
+      }),
       onWarning: (text) => warnOnce(session, text),
       onRetry(retry) {
         streamed.text = streamed.reasoning = "";
