@@ -204,7 +204,7 @@ test("Enter on a search without a match changes nothing", async () => {
   expect(screen.draft()).toBe("zzzqx");
 });
 
-test("backing out of an undo is no interruption, and undoing no edit is an error", async () => {
+test("backing out of an undo is no interruption, and undoing no edit says so", async () => {
   await using screen = await openScreen({ config: { mode: "max" } });
   screen.world.model.play([{ calls: [["write", { file_path: "a", content: "x" }]] }, { text: "Made" }, { text: "Hi" }]);
   await screen.say("make it", "Made");

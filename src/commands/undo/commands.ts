@@ -18,6 +18,9 @@ const cannotRestore = ({ unrestorable }: RewindPreview): string =>
   unrestorable.slice(0, MOST_LISTED).map(code).join(", ") +
   (unrestorable.length > MOST_LISTED ? ` and ${unrestorable.length - MOST_LISTED} more` : "");
 
+const notTakenBack = (preview: RewindPreview): string =>
+  preview.unrestorable.length ? `Not taken back: whatever was changed by ${cannotRestore(preview)}.` : "";
+
 /** Shows the preview, then asks about conflicts. Undefined if the user backs out. */
 async function confirm(
   session: Session,
@@ -65,7 +68,7 @@ function report(isRedo: boolean, done: RewindPreview): string {
     done.files
       .map(({ path, kind, conflict }) => `- ${code(path)} ${conflict ? `left as it is: it ${conflict}` : DID[kind]}`)
       .join("\n"),
-    done.unrestorable.length ? `Not taken back: whatever was changed by ${cannotRestore(done)}.` : "",
+    notTakenBack(done),
   ]
     .filter(Boolean)
     .join("\n\n");
@@ -79,6 +82,8 @@ function start(session: Session, to: RewindRequest["to"], words: string[]): void
   const conflicts = CONFLICT_CHOICES.find((choice) => words.includes(choice));
   startTask(session, async (signal) => {
     const plan = await planRewind(session, { to, restore });
+    if (restore === "files" && !plan.preview.files.length)
+      return show(session, `There is no edit to take back since that message. ${notTakenBack(plan.preview)}`.trim());
     const agreed = await confirm(session, plan.isRedo ? "Redo" : "Undo", plan.preview, conflicts, signal).catch(
       (error: unknown) => (signal.aborted ? undefined : Promise.reject(error)),
     );

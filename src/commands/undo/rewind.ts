@@ -152,10 +152,6 @@ export async function planRewind(session: Session, { to, restore }: RewindReques
   }
   if (restore === "conversation") changes = [];
   const restorations = netChanges(session, changes).flatMap((change) => restoration(session, change));
-  if (restore === "files" && !restorations.length) {
-    const beyond = summary.unrestorable.length ? " What commands changed cannot be restored." : "";
-    throw new PandoError("usage", `There is no edit to take back since that message.${beyond}`);
-  }
   const files = restorations.map(({ path, current, wanted, conflict }) => ({
     ...diffBetween(session, path, current ?? null, wanted),
     conflict,
