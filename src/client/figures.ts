@@ -1,6 +1,6 @@
 import { promptTokens, type Usage } from "../protocol/parts";
 import type { SessionState } from "./state";
-import type { View } from "./view";
+import type { Item, View } from "./view";
 
 /** 950, 12.3k, 140k, 1.2M. By hand, because starting `Intl` costs several megabytes. */
 export function compactNumber(count: number): string {
@@ -48,13 +48,15 @@ export const cacheShare = ({ usage }: Pick<SessionState, "usage">): number =>
 
 export const percent = (share: number): string => `${Math.round(share * 100)}%`;
 
+/** Whether it is a `!command`. */
+export const isUsersCommand = (item: Item | undefined): boolean => item?.kind === "user" && /^![^![]/.test(item.text);
+
 /** What a running turn is doing, in a few words. */
 export function activityOf({ retry, requests, draft, items }: View, now = Date.now()): string {
   if (requests.length) return "Waiting for you";
   if (retry) return retry.until > now ? `Trying again in ${elapsed(retry.until - now + 999)}` : "Trying again";
   if (draft.text) return "Writing";
-  const last = items.at(-1);
-  if (last?.kind === "user" && /^![^![]/.test(last.text)) return "Running";
+  if (isUsersCommand(items.at(-1))) return "Running";
   const running = items.slice(-20).find((item) => item.kind === "tool" && item.status === "running");
   return running?.kind === "tool" ? `Running ${running.name}` : "Thinking";
 }

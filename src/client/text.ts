@@ -67,3 +67,11 @@ export function callSubject(input: string, limit = 120): string {
   ].find((value) => typeof value === "string");
   return oneLine(subject ?? "", limit);
 }
+
+/** How many characters two texts share at their start or, with -1, at their end. */
+export function sharedLength(a: string, b: string, way: 1 | -1): number {
+  let count = 0;
+  const index = () => (way > 0 ? count : -1 - count);
+  while (count < a.length && a.at(index()) === b.at(index())) count++;
+  return count;
+}

@@ -6,7 +6,7 @@ import { defaultMode } from "../../permissions/access";
 import { PandoError } from "../../protocol/errors";
 import type { ProjectInfo, sessionMethods } from "../../protocol/methods/sessions";
 import type { UserPart } from "../../protocol/parts";
-import type { SessionConfig } from "../../protocol/session";
+import { type SessionConfig, UNTITLED } from "../../protocol/session";
 import { checkConfig } from "../check-config";
 import type { Handlers } from "../handler";
 
@@ -93,7 +93,7 @@ export const handlers: Handlers<typeof sessionMethods> = {
 
   "session.fork"({ session, throughSeq }, project) {
     const { id, title } = project.store.get(session);
-    return configure(project, project.store.fork(id, throughSeq), { title: `${title || "Untitled"} (fork)` });
+    return configure(project, project.store.fork(id, throughSeq), { title: `${title || UNTITLED} (fork)` });
   },
 
   async "session.delete"({ session }, project) {

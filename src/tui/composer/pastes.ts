@@ -1,19 +1,11 @@
 import type { TextareaRenderable } from "@opentui/core";
-import { plural } from "../../client/text";
+import { plural, sharedLength } from "../../client/text";
 import { caretOf, moveCaret, replaceRange, stepOver } from "../widgets/input";
 import type { Range } from "./vim-motions";
 
 const MOST_LINES = 10;
 const MOST_CHARS = 1500;
 const TOKEN = /\[Paste \d+: \d+ \w+\]/g;
-
-/** How many characters two texts share at their start or, with -1, at their end. */
-function shared(a: string, b: string, way: 1 | -1): number {
-  let count = 0;
-  const index = () => (way > 0 ? count : -1 - count);
-  while (count < a.length && a.at(index()) === b.at(index())) count++;
-  return count;
-}
 
 /** What is pasted into the draft. A long paste stands there as a short token until it is sent or unfolded. */
 export class Pastes {
@@ -82,7 +74,7 @@ export class Pastes {
     const [before, now] = [this.lastSeen, area.plainText];
     const gone = this.tokensIn(before).filter(({ start, end }) => !now.includes(before.slice(start, end)));
     if (gone.length) {
-      const [head, tail] = [shared(before, now, 1), shared(before, now, -1)];
+      const [head, tail] = [sharedLength(before, now, 1), sharedLength(before, now, -1)];
       const start = Math.min(head, gone[0]!.start);
       const end = now.length - Math.min(tail, before.length - gone.at(-1)!.end);
       const leavesPiece = end > start && (head > gone[0]!.start || tail > before.length - gone.at(-1)!.end);

@@ -1,4 +1,5 @@
-const INDENT = "  ";
+/** One level of indentation, in the way of this text. */
+export const indentOf = (text: string): string => (/^\t/m.test(text) ? "\t" : "  ");
 
 export const swapCase = (text: string): string =>
   text.replace(/\p{L}/gu, (char) => (char === char.toLowerCase() ? char.toUpperCase() : char.toLowerCase()));
@@ -8,6 +9,6 @@ export const REWRITES: Record<string, (piece: string, whole: string) => string> 
   gU: (piece) => piece.toUpperCase(),
   gu: (piece) => piece.toLowerCase(),
   "g~": swapCase,
-  ">": (piece, whole) => piece.replace(/^(?=.)/gm, /^\t/m.test(whole) ? "\t" : INDENT),
+  ">": (piece, whole) => piece.replace(/^(?=.)/gm, indentOf(whole)),
   "<": (piece) => piece.replace(/^(\t| {1,2})/gm, ""),
 };

@@ -1,5 +1,6 @@
 import type { TextareaRenderable } from "@opentui/core";
 import { createSignal } from "solid-js";
+import { sharedLength } from "../../client/text";
 import { caretOf, moveCaret, replaceRange, select } from "../widgets/input";
 import { after, before, firstWord, lineEnd, lineStart, motion, type Range, textObject, wordEnd } from "./vim-motions";
 import { REWRITES, swapCase } from "./vim-rewrites";
@@ -228,7 +229,8 @@ export class Vim {
       this.place(this.caret - 1);
     } else if (key === "." && this.lastChange) {
       const { keys, inserted } = this.lastChange;
-      this.run(given ? given + keys.replace(/^[1-9]\d*|(?<=^\d*(?:[dcy<>]|g[uU~]))[1-9]\d*/g, "") : keys);
+      const [, , operator = "", , rest = ""] = NORMAL.exec(keys)!;
+      this.run(given ? given + operator + rest : keys);
       if (this.mode !== "insert") return;
       area.insertText(inserted);
       this.escape();
@@ -240,8 +242,7 @@ export class Vim {
     const { text } = this;
     const wanted = this.versions.step(by);
     if (wanted === text) return;
-    let same = 0;
-    while (text[same] === wanted[same]) same++;
+    const same = sharedLength(text, wanted, 1);
     replaceRange(this.area(), 0, text.length, wanted);
     this.place(same < wanted.length ? before(wanted, same + 1) : wanted.length);
   }

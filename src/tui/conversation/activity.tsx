@@ -1,5 +1,5 @@
 import { createEffect, createMemo, createSignal, Index, onCleanup, Show } from "solid-js";
-import { activityOf, elapsed } from "../../client/figures";
+import { activityOf, elapsed, isUsersCommand } from "../../client/figures";
 import { oneLine, plural } from "../../client/text";
 import { typedText } from "../../protocol/parts";
 import { useTui } from "../context";
@@ -26,13 +26,15 @@ export function Activity(props: { withTodos: boolean }) {
     const all = session.view.todos;
     const next = all.findIndex((todo) => todo.status !== "completed");
     if (next < 0 || !props.withTodos || size().height < 20 || session.view.requests.length) return [];
-    if (!session.busy)
+    if (!session.busy) {
+      const left = plural(all.filter((todo) => todo.status !== "completed").length, "to-do");
       return [
         {
           status: "pending" as const,
-          content: `${plural(all.length - all.filter((todo) => todo.status === "completed").length, "to-do")} left, next: ${oneLine(all[next]!.content, size().width - 30)}`,
+          content: `${left} left, next: ${oneLine(all[next]!.content, size().width - 30)}`,
         },
       ];
+    }
     return all.slice(Math.max(0, Math.min(next - 1, all.length - MOST_TODOS))).slice(0, MOST_TODOS);
   };
   const progress = () => {
@@ -41,7 +43,7 @@ export function Activity(props: { withTodos: boolean }) {
   };
   const runsCommand = () => {
     const last = session.view.items.at(-1);
-    if (last?.kind === "user") return activityOf(session.view) === "Running";
+    if (isUsersCommand(last)) return true;
     return (
       last?.kind === "tool" && last.name === "bash" && last.status === "running" && session.config.mode !== "limited"
     );

@@ -4,14 +4,14 @@ import { isBusy } from "../../client/state";
 import { oneLine } from "../../client/text";
 import { transcriptMarkdown } from "../../client/transcript";
 import { viewOf } from "../../client/view";
-import type { SessionInfo } from "../../protocol/session";
+import { type SessionInfo, UNTITLED } from "../../protocol/session";
 import { type Tui, useTui } from "../context";
 import { Ask } from "../widgets/dialog";
 import { Label } from "../widgets/label";
 import { createLoad } from "../widgets/load";
 import { Menu, Picker } from "../widgets/picker";
 
-const titleOf = ({ title }: SessionInfo): string => oneLine(title, 200) || "Untitled";
+const titleOf = ({ title }: SessionInfo): string => oneLine(title, 200) || UNTITLED;
 
 /** Puts another session on screen, or a blank one. A turn that is running goes on behind it. */
 async function switchTo(tui: Tui, id: string | undefined): Promise<void> {

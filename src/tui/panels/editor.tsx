@@ -3,6 +3,7 @@ import { createEffect, createSignal, onCleanup } from "solid-js";
 import { PandoError } from "../../protocol/errors";
 import type { FileContent } from "../../protocol/methods/workspace";
 import { Vim } from "../composer/vim";
+import { indentOf } from "../composer/vim-rewrites";
 import { type Tui, useTui } from "../context";
 import { highlightLines, languageOf } from "../highlight";
 import { bindings, typedBy, useKeys } from "../keys";
@@ -111,7 +112,7 @@ export function Editor(props: EditorProps) {
     "ctrl+s": () => tui.attempt(() => save()),
     esc: leave,
     "ctrl+c": leave,
-    tab: () => area.insertText(/^\t/m.test(props.text) ? "\t" : "  "),
+    tab: () => area.insertText(indentOf(props.text)),
     pageup: page(() => area.moveCursorUp()),
     pagedown: page(() => area.moveCursorDown()),
   });
