@@ -35,13 +35,11 @@ export async function readEvents<Event, Whole = Event>(
       else if (data) handle(JSON.parse(data) as Event);
     },
   });
-  const decoder = new TextDecoder();
   /** The text so far, until it turns out to be a stream. */
   let plain: string | undefined = "";
   let isJson = false;
-  for await (const bytes of response.body ?? []) {
+  for await (const text of response.textStream()) {
     sink.alive();
-    const text = decoder.decode(bytes, { stream: true });
     if (plain === undefined) parser.feed(text);
     else if ((isJson ||= /^\s*[[{]/.test(text)) || !text.trim()) plain += text;
     else {

@@ -123,7 +123,6 @@ export const ollama: Adapter = {
 
     const collected = new TextCollector(sink);
     const calls: CallPart[] = [];
-    const decoder = new TextDecoder();
     let last: Chunk | undefined;
     let pending = "";
     const take = (line: string) => {
@@ -136,9 +135,9 @@ export const ollama: Adapter = {
       for (const { id = "", function: fn } of tool_calls)
         calls.push({ type: "call", id, name: fn.name, input: JSON.stringify(fn.arguments ?? {}) });
     };
-    for await (const bytes of response.body ?? []) {
+    for await (const text of response.textStream()) {
       sink.alive();
-      const lines = (pending + decoder.decode(bytes, { stream: true })).split("\n");
+      const lines = (pending + text).split("\n");
       pending = lines.pop()!;
       lines.forEach(take);
     }

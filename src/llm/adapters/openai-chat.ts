@@ -19,7 +19,7 @@ type Counts = Partial<CompletionUsage> & {
   is_byok?: boolean;
   cost_details?: { upstream_inference_cost?: number | null };
 };
-type Detail = { type?: string; index?: number; text?: string; summary?: string };
+type Detail = { type?: string; index?: number; text?: string; summary?: string; [other: string]: unknown };
 type Block = { text?: string; thinking?: Block[] };
 interface Delta {
   content?: string | Block[] | null;
@@ -81,13 +81,20 @@ function callCollector(sink: StreamSink) {
   return { calls, add };
 }
 
+/** Going over the one or two fields that a delta has is quicker than looking for the five that it may have. */
+function hasReasoning(delta: Delta): boolean {
+  for (const field in delta) if (field.startsWith("reasoning") && delta[field as keyof Delta]) return true;
+  return false;
+}
+
 /** Joins the pieces of one block of reasoning, which must go back whole. */
 function addDetail(details: Detail[], piece: Detail): void {
   const last = details.at(-1);
   const field = piece.type === "reasoning.text" ? "text" : piece.type === "reasoning.summary" ? "summary" : undefined;
   if (!field || !last || last.type !== piece.type || last.index !== piece.index) return void details.push(piece);
-  const given = Object.entries(piece).filter(([, value]) => value);
-  Object.assign(last, Object.fromEntries(given), { [field]: (last[field] ?? "") + (piece[field] ?? "") });
+  const joined = (last[field] ?? "") + (piece[field] ?? "");
+  for (const key in piece) if (piece[key]) last[key] = piece[key];
+  last[field] = joined;
 }
 
 function toUsage(usage: Counts): Usage {
@@ -157,14 +164,7 @@ export const openaiChat: Adapter = {
       detail = choice?.native_finish_reason || detail;
       const delta = choice?.delta;
       if (!delta) return;
-      if (
-        delta.reasoning_content ||
-        delta.reasoning_text ||
-        delta.reasoning ||
-        delta.reasoning_details ||
-        delta.reasoning_opaque
-      )
-        addReasoning(delta);
+      if (hasReasoning(delta)) addReasoning(delta);
       const content = delta.content || delta.refusal;
       if (typeof content === "string") collected.addText(content);
       else if (content) {

@@ -6,7 +6,7 @@ const CLOSE = "</think>";
 
 /** Gathers a reply's text and reasoning. Text that starts with `<think>` is reasoning up to `</think>`. */
 export class TextCollector {
-  private text = "";
+  private readonly pieces: string[] = [];
   private reasoning = "";
   private state: "start" | "thinking" | "thought" | "answer" = "start";
   /** What may turn out to be part of a tag. */
@@ -22,7 +22,7 @@ export class TextCollector {
 
   addText(delta: string): void {
     if (this.state === "answer") {
-      this.text += delta;
+      this.pieces.push(delta);
       return this.sink.delta("text", delta);
     }
     const all = this.pending + delta;
@@ -48,7 +48,8 @@ export class TextCollector {
     this.pending = "";
     if (this.state === "thinking") this.addReasoning(rest);
     else if (rest) this.goOn("answer", rest);
-    const parts: AssistantPart[] = this.text ? [{ type: "text", text: this.text }] : [];
+    const text = this.pieces.join("");
+    const parts: AssistantPart[] = text ? [{ type: "text", text }] : [];
     return this.reasoning.trim() || opaque ? [{ type: "reasoning", text: this.reasoning, opaque }, ...parts] : parts;
   }
 
