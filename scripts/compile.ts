@@ -49,8 +49,8 @@ async function bundle({ outfile, target, releaseUrl = "" }: CompileOptions, prof
       assets: ["./dist-web"],
       bytecodeOrder: profiles.length ? profiles : undefined,
       // Only really hot code is compiled to machine code. For the rest that costs more time at the start, and memory
-      // in a long session, than it saves.
-      jitPolicy: 300,
+      // in a long session (some 10 MB at 40), than it saves.
+      jitPolicy: 150,
       // A third smaller, but experimental: so only on the platform on which the tests run.
       ...(profiles.length > 0 &&
         (target ?? `bun-${process.platform}-${process.arch}`) === "bun-linux-x64" && { trim: true }),
